@@ -1,0 +1,1 @@
+"""The science: identities, conditions, networks, hands, metrics and starter models."""
