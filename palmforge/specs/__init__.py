@@ -1,0 +1,1 @@
+"""What a user asks for: one typed body for each kind of job, a module each."""
