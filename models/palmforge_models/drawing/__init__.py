@@ -1,0 +1,1 @@
+"""Procedural palms: creases, skin and the differences between two captures of one palm."""

@@ -1,0 +1,1 @@
+"""Classical palm matchers, which need no training."""

@@ -1,0 +1,1 @@
+"""Bare Bézier drawings, the baseline of both papers."""

@@ -1,0 +1,1 @@
+"""Blocks of edge texture from several donors, painted by a generator."""

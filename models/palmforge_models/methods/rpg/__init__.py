@@ -1,0 +1,1 @@
+"""Drawn creases, painted by a latent-modulated generator."""

@@ -1,0 +1,62 @@
+"""Checks that a model trained elsewhere keeps the contract that its card states."""
+
+from pathlib import Path
+
+import numpy as np
+
+from palmforge_models.card import GRAPH, ModelCard, read_card
+from palmforge_models.errors import InputError, ModelError
+from palmforge_models.methods import METHODS
+from palmforge_models.sessions import open_session
+from palmforge_models.synthesis import Synthesizer
+
+_RANDOM_OPERATORS = {
+    *("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"),
+    *("Bernoulli", "Multinomial", "Dropout"),
+}
+
+
+def check_model(folder: Path) -> ModelCard:
+    """Run the model once, and return its card. A card's claim to real textures is dropped: none travel."""
+    card = read_card(folder).model_copy(update={"real_donors": 0, "backgrounds": 0})
+    card.write(folder)
+    if not (folder / GRAPH).is_file():
+        raise InputError(f"The model has no {GRAPH}.")
+    try:
+        _refuse_randomness(folder / GRAPH)
+        found, expected = (
+            _run_generator(folder, card) if card.kind == "generator" else _run_recognizer(folder, card)
+        )
+    except ModelError:
+        raise
+    except Exception as error:  # Protobuf and ONNX Runtime raise many unrelated types.
+        raise InputError(f"{GRAPH} does not run as a {card.kind}: {error}") from error
+    if found != expected:
+        raise InputError(f"{GRAPH} gives {found}, but its card promises {expected}.")
+    return card
+
+
+def _refuse_randomness(graph: Path) -> None:
+    import onnx
+
+    model = onnx.load(graph, load_external_data=False)
+    nodes = [*model.graph.node, *(node for function in model.functions for node in function.node)]
+    for node in nodes:
+        if node.op_type in _RANDOM_OPERATORS:
+            raise InputError(f"{GRAPH} holds the random operator {node.op_type}. Take noise as an input.")
+        for attribute in node.attribute:
+            nodes.extend(attribute.g.node)
+
+
+def _run_generator(folder: Path, card: ModelCard) -> tuple[str, str]:
+    if card.method not in METHODS:
+        raise InputError(f"The card's method must be one of {', '.join(METHODS)}, not {card.method!r}.")
+    synthesizer = Synthesizer(card.method, folder, {}, seed=0)
+    image = next(synthesizer.images(synthesizer.plan(1), [(0, 0)]))
+    return f"{image.dtype} {image.shape}", f"uint8 {(card.size, card.size, card.channels)}"
+
+
+def _run_recognizer(folder: Path, card: ModelCard) -> tuple[str, str]:
+    images = np.zeros((2, card.size, card.size, card.channels), np.uint8)
+    embeddings = open_session(folder / GRAPH).run(["embedding"], {"image": images})[0]
+    return f"{embeddings.dtype} {embeddings.shape}", f"float32 {(2, card.embedding_size)}"
