@@ -1,0 +1,87 @@
+"""Finds the one hand in a photo, more surely and more steadily than a single pass of the models does."""
+
+from collections.abc import Iterable, Iterator
+from statistics import fmean
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from palmforge_models.hands.keypoints import KNUCKLES, MIDDLE_KNUCKLE, WRIST, Hand, HandFinder
+from palmforge_models.hands.warping import Pyramid, square_at, unit
+from palmforge_models.photos import Reason, Refused
+
+# The detector misses a hand that fills the picture, so it is also shown the photo with a margin around it.
+ZOOMS = (1.0, 1.6, 2.5)
+# Degrees of turn, side in hand lengths, and mirroring, of the views whose keypoints are averaged.
+VIEWS = ((8, 3.0, False), (-8, 3.0, True), (-8, 2.5, False), (8, 2.5, True))
+MAX_ROUNDS = 3
+SETTLED = 0.08  # In hand lengths: keypoints that moved less than this are not looked at again.
+SURE = 0.3  # With less doubt than this, the search ends.
+BYSTANDER = 1 / 3  # A hand under this share of the largest one's length is background.
+# The detector misses many grey hands, and hardly any once grey is mapped to skin tones.
+SKIN_TONES = np.rint(255 * np.linspace(0, 1, 256)[:, None, None] ** [0.75, 1.08, 1.3]).astype(np.uint8)
+
+
+class _Sighting(NamedTuple):
+    """`doubt` grows as the views disagree on where the knuckles are, or on which hand it is."""
+
+    hand: Hand
+    doubt: float
+
+
+def locate_hand(finder: HandFinder, photo: Pyramid) -> Hand:
+    """Raises `Refused` if the photo shows no hand, or several."""
+    doubtful = []
+    for shown in _renderings(photo):
+        for zoom in ZOOMS:
+            seen = _distinct(_settle(finder, photo, hand) for hand in finder.find(shown, shown.whole(zoom)))
+            sure = [sighting.hand for sighting in seen if sighting.doubt < SURE]
+            if len(sure) == len(seen) == 1:
+                return sure[0]
+            if len(seen) > 1:
+                raise Refused(Reason.SEVERAL_HANDS, f"The photo shows {len(seen)} hands; it must show one.")
+            doubtful += seen
+    if not doubtful:
+        raise Refused(Reason.NO_HAND, "No hand was found.")
+    return min(doubtful, key=lambda sighting: sighting.doubt).hand
+
+
+def _renderings(photo: Pyramid) -> Iterator[Pyramid]:
+    """Ways to show the detector a photo, best first. Skin tones also mend a strong colour cast."""
+    image = photo.levels[0]
+    if image.ndim == 3:
+        yield photo
+        image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    tinted = cv2.applyColorMap(image, SKIN_TONES)
+    yield Pyramid(tinted)
+    yield Pyramid(tinted, fill=[0, 0, 0])
+
+
+def _settle(finder: HandFinder, photo: Pyramid, hand: Hand) -> _Sighting | None:
+    """The mean of several looks at a hand, or None if most of them see none."""
+    for _ in range(MAX_ROUNDS):
+        looks = [look for view in VIEWS if (look := finder.look(photo, _view_of(hand, *view)))]
+        if len(looks) < len(VIEWS) / 2:
+            return None
+        points = np.array([look.points for look in looks])
+        before, hand = hand, Hand(points.mean(axis=0), fmean(look.right for look in looks))
+        if np.linalg.norm(hand.points - before.points, axis=1).mean() < SETTLED * hand.length:
+            break
+    spread = np.linalg.norm(points - hand.points, axis=2)[:, KNUCKLES].mean() / hand.length
+    return _Sighting(hand, 5 * spread + min(hand.right, 1 - hand.right) + 1 - len(looks) / len(VIEWS))
+
+
+def _view_of(hand: Hand, degrees: float, side: float, mirrored: bool) -> np.ndarray:
+    knuckle = hand.points[MIDDLE_KNUCKLE]
+    up = cv2.getRotationMatrix2D((0, 0), -degrees, 1)[:, :2] @ unit(knuckle - hand.points[WRIST])
+    return square_at(knuckle, up, side * hand.length, mirrored)
+
+
+def _distinct(sightings: Iterable[_Sighting | None]) -> list[_Sighting]:
+    """Without second sightings of one hand, and without hands far in the background."""
+    kept: list[_Sighting] = []
+    for new in sorted(filter(None, sightings), key=lambda sighting: sighting.doubt):
+        if all(np.linalg.norm(new.hand.centre - hand.centre) > hand.length / 2 for hand, _ in kept):
+            kept.append(new)
+    return [one for one in kept if one.hand.length >= BYSTANDER * max(hand.length for hand, _ in kept)]
