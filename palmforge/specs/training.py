@@ -1,0 +1,65 @@
+"""Specs of training jobs. What is left out is filled in from the preset and the data."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from palmforge.specs.base import WHOLE, Id, Name, SeededSpec
+from palmforge.specs.subsets import DatasetPart, Subset
+
+
+class TrainingSpec(SeededSpec):
+    name: Name | None = Field(None, description="A label for the model.")
+    preset: Literal["standard", "debug"] = Field(
+        "standard", description="`debug` takes seconds and learns next to nothing."
+    )
+    steps: Annotated[int, Field(ge=1, le=10_000_000), WHOLE] | None = None
+    batch_size: Annotated[int, Field(ge=2, le=4096), WHOLE] | None = Field(None, description="Over all GPUs.")
+    learning_rate: float | None = Field(None, gt=0)
+    channels: Literal[1, 3] | None = Field(None, description="1 for grey, 3 for colour.")
+    region: Literal["roi", "hand"] | None = Field(None, description="Palm crops or whole hands.")
+    mixed_precision: bool = Field(True, description="bfloat16, where the hardware has it.")
+    processes: Annotated[int, Field(ge=1, le=16), WHOLE] | None = Field(
+        None, description="Data-parallel processes. By default one for each GPU, or one on a CPU."
+    )
+    checkpoint_seconds: float = Field(60, ge=0.1, le=3600, description="The time between checkpoints.")
+
+
+class GeneratorTrainingSpec(TrainingSpec):
+    """A generator, trained on real palms."""
+
+    dataset: Id = Field(description="An imported dataset.")
+    subset: Subset | None = None
+    method: Id = Field(description="`canny2palm` or `rpg`.")
+    recipe: Literal["default", "paper"] = Field("default", description="The light network, or the paper's.")
+    size: Literal[128, 256] | None = Field(None, description="Side of the images, in pixels.")
+    width: Annotated[int, Field(ge=4, le=128), WHOLE] | None = Field(
+        None, description="`paper` recipes: channels of the first layer. The papers use 64."
+    )
+    identity_weight: float | None = Field(
+        None,
+        ge=0,
+        le=1000,
+        description="`rpg`, `paper` recipe: the weight of the identity loss, by default 5.",
+    )
+    recognizer: Id | None = Field(
+        None, description="The identity loss's recogniser. By default one is trained on the same palms."
+    )
+    keep_donors: bool = Field(
+        True, description="`canny2palm`: keep real textures, privately, for the `real` donors option."
+    )
+
+
+class RecognizerTrainingSpec(TrainingSpec):
+    """An ArcFace recogniser, trained on any mix of real and synthetic datasets."""
+
+    datasets: list[Id | DatasetPart] = Field(min_length=1, max_length=32)
+    model: Id | None = Field(None, description="A recogniser to fine-tune, instead of starting from scratch.")
+    backbone: Literal["small", "dense", "mobilefacenet", "resnet50"] | None = Field(
+        None, description="By default `dense`, or that of `model`."
+    )
+    size: Literal[64, 128, 224, 256] | None = Field(None, description="Side of the input, by default 128.")
+    margin: float | None = Field(None, ge=0, le=1, description="ArcFace's angular margin.")
+    scale: float | None = Field(None, gt=0, le=256, description="ArcFace's scale.")
+    real_share: float = Field(0.5, gt=0, lt=1, description="The real share of each batch, in a mix of both.")
+    border_cutout: float = Field(0.1, ge=0, le=1, description="The share of images with a border cut out.")
