@@ -41,10 +41,6 @@ class TooLargeError(PalmforgeError):
     code, status = "too_large", 413
 
 
-class RangeError(PalmforgeError):
-    code, status = "range_not_satisfiable", 416
-
-
 class InvalidRequestError(PalmforgeError, ValueError):
     code, status = "invalid_request", 422
 

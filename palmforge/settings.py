@@ -46,7 +46,7 @@ class Settings(BaseSettings):
     retry_seconds: PositiveFloat = 2
     outage_seconds: PositiveFloat = 300
     stall_seconds: PositiveFloat = 3600
-    tidy_seconds: PositiveFloat = 600
+    tidy_seconds: PositiveFloat = 3600
     keep_days: PositiveFloat = 7
 
     # Limits

@@ -16,7 +16,9 @@ class SynthesisSpec(SeededSpec):
     """A labelled dataset of synthetic palms."""
 
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"method": "canny2palm", "identities": 10, "samples_per_identity": 5}]}
+        json_schema_extra={
+            "examples": [{"method": "canny2palm", "identities": 10, "samples_per_identity": 5}]
+        }
     )
 
     method: Id = Field(description="`canny2palm`, `rpg` or `bezier`.")

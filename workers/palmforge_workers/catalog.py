@@ -45,8 +45,8 @@ class Catalog:
             return (folder / name).read_bytes() if (folder / name).is_file() else None
         return self._read(self.model(model_id).id, name)
 
-    def shards(self, dataset_id: str) -> list[StoredFile]:
-        return self.backend.ledger.files.owned_by(self.dataset(dataset_id).id, prefix="data/")
+    def shards(self, dataset_id: str, after: str | None = None, limit: int | None = None) -> list[StoredFile]:
+        return self.backend.ledger.files.owned_by(self.dataset(dataset_id).id, "data/", after, limit)
 
     def _find(self, kind: str, resource_id: str) -> dict[str, Any]:
         body = self.backend.ledger.resources.get(self.project, kind, resource_id)

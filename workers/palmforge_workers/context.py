@@ -72,6 +72,10 @@ class Context(Catalog):
     def fetch(self, file: StoredFile, folder: Path | None = None) -> Path:
         return self._lease.patiently(self.backend.storage.fetch, file, folder or self._new_folder())
 
+    def intact(self, file: StoredFile) -> bool:
+        self.check()
+        return self._lease.patiently(self.backend.storage.intact, file)
+
     # Progress and stopping
 
     def progress(
@@ -121,7 +125,9 @@ class Context(Catalog):
         key = f"{self.claim.prefix}{next(self._serial)}-{Path(name).name}"
         size = path.stat().st_size
         tag = self._lease.patiently(self.backend.storage.put, key, path)
-        return StoredFile(owner=owner, name=name, key=key, bytes=size, sha256=sha256, tag=tag, samples=samples)
+        return StoredFile(
+            owner=owner, name=name, key=key, bytes=size, sha256=sha256, tag=tag, samples=samples
+        )
 
     def fan_out(self, parts: int, total: int) -> None:
         """Follow this task with `parts` parallel ones, whose `completed` will add up to `total`."""

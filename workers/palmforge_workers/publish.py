@@ -44,7 +44,7 @@ def add_shards(context: Context, samples: Iterable[Sample], shard_size: int = 20
         context.check()
         shards.append(add_shard(context, number, chain([first], islice(stream, shard_size - 1))))
     for shard in shards:
-        if not context.backend.storage.intact(shard):
+        if not context.intact(shard):
             raise DamagedError(f"{shard.name} does not match its checksum.")
     return shards
 
@@ -83,7 +83,9 @@ def publish_dataset(
     return _publish(context, NewResource("dataset", dataset), files)
 
 
-def publish_model(context: Context, folder: Path, name: str | None = None, datasets: Iterable[str] = ()) -> str:
+def publish_model(
+    context: Context, folder: Path, name: str | None = None, datasets: Iterable[str] = ()
+) -> str:
     """Store every file of a model folder. `datasets` are those it was trained on. Sets `output.model`."""
     model_id, card = context.claim.product_id("model"), read_card(folder)
     files = [context.store(model_id, path.name, path) for path in sorted(folder.iterdir()) if path.is_file()]

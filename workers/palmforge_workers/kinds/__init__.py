@@ -8,8 +8,8 @@ A kind's module holds:
   with its defaults filled in. Whatever it looks up in the `Catalog` cannot be deleted until the job ends.
 - `run(spec, context) -> dict | None`, on a worker. It returns its part of the job's `output`, and may
   run again after a crash. A `PalmforgeError` or `ModelError` fails the job at once; any other is retried.
-- If `run` calls `context.fan_out`: `run_part(spec, context, part)` for each part, then `finish(spec, context)`.
-- Optionally `pace(spec)`, to let little jobs pass big ones.
+- If `run` calls `context.fan_out`: `run_part(spec, context, part)` for each, then `finish(spec, context)`.
+- Optionally `pace(spec)`, to let little jobs pass big ones, and `total(spec)`, if it is known at the POST.
 """
 
 from dataclasses import dataclass
@@ -45,6 +45,7 @@ KINDS = {
     kind.name: kind
     for kind in (
         Kind("synthesis", ".synthesis", "synthesis", "Make a synthetic dataset"),
+        Kind("import", ".importing", "utility", "Import photos of hands or palm crops"),
         Kind("preview", ".preview", "synthesis", "Make a contact sheet", routed=False),
         Kind("model-registration", ".registration", "utility", "Register a model", routed=False),
     )

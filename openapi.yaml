@@ -1,0 +1,2857 @@
+openapi: 3.1.0
+info:
+  title: Palmforge
+  summary: Synthetic palmprint datasets, and the models that make and use them.
+  version: 0.1.0
+paths:
+  /v1/jobs/{job_id}:
+    get:
+      tags:
+      - jobs
+      summary: Get Job
+      operationId: get_job
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/synthesis:
+    post:
+      tags:
+      - jobs
+      summary: Make a synthetic dataset
+      operationId: submit_synthesis
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SynthesisSpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/import:
+    post:
+      tags:
+      - jobs
+      summary: Import photos of hands or palm crops
+      operationId: submit_import
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ImportSpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs:
+    get:
+      tags:
+      - jobs
+      summary: List Jobs
+      description: Newest first. Previews are listed only with `kind=preview`.
+      operationId: list_jobs
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Limit
+      - name: after
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          description: The id that ended the page before.
+          title: After
+        description: The id that ended the page before.
+      - name: kind
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          title: Kind
+      - name: status
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - enum:
+            - queued
+            - running
+            - succeeded
+            - failed
+            - cancelled
+            type: string
+          - type: 'null'
+          title: Status
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Job_'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/{job_id}/cancel:
+    post:
+      tags:
+      - jobs
+      summary: Cancel Job
+      operationId: cancel_job
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/{job_id}/retry:
+    post:
+      tags:
+      - jobs
+      summary: Retry Job
+      description: Go on from the finished work of a failed or cancelled job.
+      operationId: retry_job
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/{job_id}/work:
+    delete:
+      tags:
+      - jobs
+      summary: Delete Job Work
+      description: Free the shards and checkpoint that a failed or cancelled job keeps for a retry.
+      operationId: delete_job_work
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '204':
+          description: Successful Response
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/{job_id}/files:
+    get:
+      tags:
+      - jobs
+      summary: List Job Files
+      operationId: list_job_files
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_File_'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/{job_id}/files/{name}:
+    get:
+      tags:
+      - jobs
+      summary: Get Job File
+      operationId: get_job_file
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+      responses:
+        '200':
+          description: The file.
+          content:
+            '*/*': {}
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '206':
+          description: The range that was asked for.
+          content:
+            '*/*': {}
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '410':
+          description: The stored file is missing or damaged.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '416':
+          description: The range lies outside the file.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/previews:
+    post:
+      tags:
+      - jobs
+      summary: Preview
+      description: Waits up to 20 seconds for a worker. `Palmforge-Seed` is the seed, which a job can use again.
+      operationId: preview
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PreviewSpec'
+      responses:
+        '202':
+          description: No worker made it in time. It will be the job's file `preview.png`.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: The contact sheet, an identity a row.
+          content:
+            image/png: {}
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets:
+    get:
+      tags:
+      - datasets
+      summary: List Datasets
+      operationId: list_datasets
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Limit
+      - name: after
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          description: The id that ended the page before.
+          title: After
+        description: The id that ended the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Dataset_'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}:
+    get:
+      tags:
+      - datasets
+      summary: Get Dataset
+      operationId: get_dataset
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dataset'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    delete:
+      tags:
+      - datasets
+      summary: Delete Dataset
+      description: Removes its images, and the upload that they came from.
+      operationId: delete_dataset
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeletedDataset'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}/shards:
+    get:
+      tags:
+      - datasets
+      summary: List Shards
+      operationId: list_shards
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+          default: 1000
+          title: Limit
+      - name: expires_in
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 604800
+          minimum: 1
+          description: The URLs' life, in seconds.
+          default: 86400
+          title: Expires In
+        description: The URLs' life, in seconds.
+      - name: after
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: The name that ended the page before.
+          title: After
+        description: The name that ended the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Shard_'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}/files/{name}:
+    get:
+      tags:
+      - datasets
+      summary: Get Dataset File
+      description: '`manifest.json`, or any file that it names.'
+      operationId: get_dataset_file
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+      responses:
+        '200':
+          description: The file.
+          content:
+            '*/*': {}
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '206':
+          description: The range that was asked for.
+          content:
+            '*/*': {}
+        '410':
+          description: The stored file is missing or damaged.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '416':
+          description: The range lies outside the file.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}/preview:
+    get:
+      tags:
+      - datasets
+      summary: Get Dataset Preview
+      description: The contact sheet of a synthetic dataset.
+      operationId: get_dataset_preview
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      responses:
+        '200':
+          description: The file.
+          content:
+            '*/*': {}
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '206':
+          description: The range that was asked for.
+          content:
+            '*/*': {}
+        '410':
+          description: The stored file is missing or damaged.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '416':
+          description: The range lies outside the file.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}/report:
+    get:
+      tags:
+      - datasets
+      summary: Get Dataset Report
+      description: What its latest report job found.
+      operationId: get_dataset_report
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: true
+                title: Response Get Dataset Report
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '410':
+          description: The stored file is missing or damaged.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}/identities/{identity}:
+    get:
+      tags:
+      - datasets
+      summary: List Identity Images
+      description: The images of one identity of a synthetic dataset.
+      operationId: list_identity_images
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      - name: identity
+        in: path
+        required: true
+        schema:
+          type: integer
+          title: Identity
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+          default: 1000
+          title: Limit
+      - name: expires_in
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 604800
+          minimum: 1
+          description: The URLs' life, in seconds.
+          default: 86400
+          title: Expires In
+        description: The URLs' life, in seconds.
+      - name: after
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 0
+          - type: 'null'
+          description: The sample that ended the page before.
+          title: After
+        description: The sample that ended the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_IdentityImage_'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}/identities/{identity}/{sample}:
+    get:
+      tags:
+      - datasets
+      summary: Get Identity Image
+      operationId: get_identity_image
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      - name: identity
+        in: path
+        required: true
+        schema:
+          type: integer
+          title: Identity
+      - name: sample
+        in: path
+        required: true
+        schema:
+          type: integer
+          title: Sample
+      responses:
+        '200':
+          description: The image.
+          content:
+            image/jpeg: {}
+            image/png: {}
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '410':
+          description: The stored file is missing or damaged.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/models:
+    post:
+      tags:
+      - models
+      summary: Register a model
+      operationId: submit_model_registration
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RegistrationSpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    get:
+      tags:
+      - models
+      summary: List Models
+      operationId: list_models
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Limit
+      - name: after
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          description: The id that ended the page before.
+          title: After
+        description: The id that ended the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Model_'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/models/{model_id}:
+    get:
+      tags:
+      - models
+      summary: Get Model
+      operationId: get_model
+      parameters:
+      - name: model_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    delete:
+      tags:
+      - models
+      summary: Delete Model
+      operationId: delete_model
+      parameters:
+      - name: model_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model Id
+      responses:
+        '204':
+          description: Successful Response
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/models/{model_id}/files/{name}:
+    get:
+      tags:
+      - models
+      summary: Get Model File
+      description: One of the model's `files`. Textures of real palms are never among them.
+      operationId: get_model_file
+      parameters:
+      - name: model_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Model Id
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Name
+      responses:
+        '200':
+          description: The file.
+          content:
+            '*/*': {}
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '206':
+          description: The range that was asked for.
+          content:
+            '*/*': {}
+        '410':
+          description: The stored file is missing or damaged.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '416':
+          description: The range lies outside the file.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/uploads:
+    post:
+      tags:
+      - uploads
+      summary: Create Upload
+      description: The body is the zip or tar itself, not a form.
+      operationId: create_upload
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Upload'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+      security:
+      - key: []
+  /v1/uploads/{upload_id}:
+    get:
+      tags:
+      - uploads
+      summary: Get Upload
+      operationId: get_upload
+      parameters:
+      - name: upload_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Upload Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Upload'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    delete:
+      tags:
+      - uploads
+      summary: Delete Upload
+      operationId: delete_upload
+      parameters:
+      - name: upload_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Upload Id
+      responses:
+        '204':
+          description: Successful Response
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /healthz:
+    get:
+      tags:
+      - operations
+      summary: Healthz
+      description: The process answers.
+      operationId: healthz
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                additionalProperties:
+                  type: string
+                type: object
+                title: Response Healthz
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security: []
+  /readyz:
+    get:
+      tags:
+      - operations
+      summary: Readyz
+      description: The ledger, the storage and the broker, if there is one, all answer.
+      operationId: readyz
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                additionalProperties:
+                  type: string
+                type: object
+                title: Response Readyz
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security: []
+  /metrics:
+    get:
+      tags:
+      - operations
+      summary: Metrics
+      operationId: metrics
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security: []
+components:
+  schemas:
+    Dataset:
+      properties:
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Name
+        synthetic:
+          type: boolean
+          title: Synthetic
+          description: False for real palms, which are never shown in a picture.
+        region:
+          type: string
+          enum:
+          - roi
+          - hand
+          title: Region
+        size:
+          type: integer
+          title: Size
+          description: Side of the square images, in pixels.
+        channels:
+          type: integer
+          enum:
+          - 1
+          - 3
+          title: Channels
+        image_format:
+          type: string
+          enum:
+          - jpg
+          - png
+          title: Image Format
+        identities:
+          type: integer
+          title: Identities
+        samples:
+          type: integer
+          title: Samples
+        unlabelled:
+          type: integer
+          title: Unlabelled
+          description: Samples with no identity.
+          default: 0
+        terms:
+          items:
+            type: string
+          type: array
+          title: Terms
+          default: []
+        model:
+          anyOf:
+          - $ref: '#/components/schemas/ModelRef'
+          - type: 'null'
+          description: The generator that made it.
+        id:
+          type: string
+          title: Id
+        job:
+          type: string
+          title: Job
+        spec:
+          additionalProperties: true
+          type: object
+          title: Spec
+          description: The input of the job that made it.
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        shards:
+          type: integer
+          title: Shards
+        bytes:
+          type: integer
+          title: Bytes
+      type: object
+      required:
+      - name
+      - synthetic
+      - region
+      - size
+      - channels
+      - image_format
+      - identities
+      - samples
+      - unlabelled
+      - terms
+      - model
+      - id
+      - job
+      - spec
+      - created_at
+      - shards
+      - bytes
+      title: Dataset
+    DeletedDataset:
+      properties:
+        id:
+          type: string
+          title: Id
+        models_holding_textures:
+          items:
+            type: string
+          type: array
+          title: Models Holding Textures
+          description: Models that still hold textures of its palms. Delete them to remove those too.
+      type: object
+      required:
+      - id
+      - models_holding_textures
+      title: DeletedDataset
+    File:
+      properties:
+        name:
+          type: string
+          title: Name
+        bytes:
+          type: integer
+          title: Bytes
+        sha256:
+          type: string
+          title: Sha256
+      type: object
+      required:
+      - name
+      - bytes
+      - sha256
+      title: File
+    IdentityImage:
+      properties:
+        sample:
+          type: integer
+          title: Sample
+        url:
+          type: string
+          title: Url
+          description: Signed. It needs no header.
+      type: object
+      required:
+      - sample
+      - url
+      title: IdentityImage
+    ImportSpec:
+      properties:
+        upload:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Upload
+          description: A zip or tar of photos, from `POST /v1/uploads`.
+        kind:
+          type: string
+          enum:
+          - hand
+          - roi
+          title: Kind
+          description: Photos of whole hands, or ready palm crops.
+        size:
+          type: integer
+          maximum: 1024.0
+          minimum: 32.0
+          title: Size
+          description: Side of the stored palm region, in pixels.
+          default: 128
+        frame_size:
+          type: integer
+          maximum: 1024.0
+          minimum: 32.0
+          title: Frame Size
+          description: Side of the stored whole-hand frame, for `hand`.
+          default: 256
+        folders:
+          type: string
+          enum:
+          - auto
+          - first
+          - last
+          - all
+          - none
+          title: Folders
+          description: With no labels.csv, which of a photo's folders name its identity. `auto` takes the one level
+            that there is, and refuses to guess among several.
+          default: auto
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Name
+        terms:
+          items:
+            type: string
+            maxLength: 1000
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          type: array
+          maxItems: 20
+          title: Terms
+          description: Terms of use, which its models inherit.
+          default: []
+        collection:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f/]+$
+          - type: 'null'
+          title: Collection
+          description: Imports of one collection share their labels. By default, a new one.
+      additionalProperties: false
+      type: object
+      required:
+      - upload
+      - kind
+      title: ImportSpec
+    Job:
+      properties:
+        id:
+          type: string
+          title: Id
+        kind:
+          type: string
+          title: Kind
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+          title: Status
+        input:
+          additionalProperties: true
+          type: object
+          title: Input
+          description: The spec, with its defaults and seed filled in.
+        progress:
+          $ref: '#/components/schemas/Progress'
+        output:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Output
+          description: '`dataset` or `model` (an id), and scores.'
+        error:
+          anyOf:
+          - $ref: '#/components/schemas/JobError'
+          - type: 'null'
+        notice:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Notice
+          description: Why an unfinished job is not moving.
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        started_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Started At
+        completed_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Completed At
+      type: object
+      required:
+      - id
+      - kind
+      - status
+      - input
+      - progress
+      - output
+      - error
+      - notice
+      - created_at
+      - started_at
+      - completed_at
+      title: Job
+    JobError:
+      properties:
+        code:
+          type: string
+          title: Code
+        message:
+          type: string
+          title: Message
+      type: object
+      required:
+      - code
+      - message
+      title: JobError
+    Model:
+      properties:
+        id:
+          type: string
+          title: Id
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Name
+        kind:
+          type: string
+          enum:
+          - generator
+          - recognizer
+          title: Kind
+        starter:
+          type: boolean
+          title: Starter
+          description: Ships with Palmforge, and cannot be deleted.
+          default: false
+        digest:
+          type: string
+          title: Digest
+          description: SHA-256 of its ONNX file.
+        card:
+          additionalProperties: true
+          type: object
+          title: Card
+        terms:
+          items:
+            type: string
+          type: array
+          title: Terms
+        holds_real_textures:
+          type: boolean
+          title: Holds Real Textures
+        files:
+          items:
+            $ref: '#/components/schemas/File'
+          type: array
+          title: Files
+          description: What can be downloaded.
+        datasets:
+          items:
+            type: string
+          type: array
+          title: Datasets
+          description: What it was trained on.
+          default: []
+        job:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Job
+        created_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Created At
+      type: object
+      required:
+      - id
+      - name
+      - kind
+      - starter
+      - digest
+      - card
+      - terms
+      - holds_real_textures
+      - files
+      - datasets
+      - job
+      - created_at
+      title: Model
+    ModelRef:
+      properties:
+        id:
+          type: string
+          title: Id
+        digest:
+          type: string
+          title: Digest
+          description: SHA-256 of the model's ONNX file.
+      type: object
+      required:
+      - id
+      - digest
+      title: ModelRef
+    Page_Dataset_:
+      properties:
+        data:
+          items:
+            $ref: '#/components/schemas/Dataset'
+          type: array
+          title: Data
+        has_more:
+          type: boolean
+          title: Has More
+      type: object
+      required:
+      - data
+      - has_more
+      title: Page[Dataset]
+    Page_File_:
+      properties:
+        data:
+          items:
+            $ref: '#/components/schemas/File'
+          type: array
+          title: Data
+        has_more:
+          type: boolean
+          title: Has More
+      type: object
+      required:
+      - data
+      - has_more
+      title: Page[File]
+    Page_IdentityImage_:
+      properties:
+        data:
+          items:
+            $ref: '#/components/schemas/IdentityImage'
+          type: array
+          title: Data
+        has_more:
+          type: boolean
+          title: Has More
+      type: object
+      required:
+      - data
+      - has_more
+      title: Page[IdentityImage]
+    Page_Job_:
+      properties:
+        data:
+          items:
+            $ref: '#/components/schemas/Job'
+          type: array
+          title: Data
+        has_more:
+          type: boolean
+          title: Has More
+      type: object
+      required:
+      - data
+      - has_more
+      title: Page[Job]
+    Page_Model_:
+      properties:
+        data:
+          items:
+            $ref: '#/components/schemas/Model'
+          type: array
+          title: Data
+        has_more:
+          type: boolean
+          title: Has More
+      type: object
+      required:
+      - data
+      - has_more
+      title: Page[Model]
+    Page_Shard_:
+      properties:
+        data:
+          items:
+            $ref: '#/components/schemas/Shard'
+          type: array
+          title: Data
+        has_more:
+          type: boolean
+          title: Has More
+      type: object
+      required:
+      - data
+      - has_more
+      title: Page[Shard]
+    PreviewSpec:
+      properties:
+        seed:
+          type: integer
+          maximum: 9007199254740991.0
+          minimum: 0.0
+          title: Seed
+          description: Drawn at random when left out.
+        method:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Method
+          description: '`canny2palm`, `rpg` or `bezier`.'
+        identities:
+          type: integer
+          maximum: 10000000.0
+          minimum: 1.0
+          title: Identities
+          default: 6
+        samples_per_identity:
+          type: integer
+          maximum: 10000.0
+          minimum: 1.0
+          title: Samples Per Identity
+          default: 6
+        model:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          title: Model
+          description: A generator's id. By default, the method's starter.
+        shard_size:
+          anyOf:
+          - type: integer
+            maximum: 100000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Shard Size
+          description: Samples a shard. By default 1,000 to 10,000, by the size of the job.
+        image_format:
+          type: string
+          enum:
+          - jpg
+          - png
+          title: Image Format
+          default: jpg
+        options:
+          additionalProperties: true
+          type: object
+          title: Options
+          description: The method's own options.
+          default: {}
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Name
+          description: A label for the dataset.
+      additionalProperties: false
+      type: object
+      required:
+      - method
+      title: PreviewSpec
+      description: A synthesis spec whose counts may be left out. The sheet shows its first identities and samples.
+      examples:
+      - identities: 10
+        method: canny2palm
+        samples_per_identity: 5
+    Progress:
+      properties:
+        total:
+          type: integer
+          title: Total
+        completed:
+          type: integer
+          title: Completed
+        rate:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Rate
+          description: Units a second.
+        eta_seconds:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Eta Seconds
+        details:
+          additionalProperties: true
+          type: object
+          title: Details
+          description: 'Depends on the kind: a stage, loss curves, file names.'
+          default: {}
+      type: object
+      required:
+      - total
+      - completed
+      - rate
+      - eta_seconds
+      - details
+      title: Progress
+    RegistrationSpec:
+      properties:
+        upload:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Upload
+          description: An uploaded zip or tar that holds `model.json` and `model.onnx`.
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Name
+          description: A label for the model.
+      additionalProperties: false
+      type: object
+      required:
+      - upload
+      title: RegistrationSpec
+      description: A model trained elsewhere.
+    Shard:
+      properties:
+        name:
+          type: string
+          title: Name
+        bytes:
+          type: integer
+          title: Bytes
+        sha256:
+          type: string
+          title: Sha256
+        samples:
+          type: integer
+          title: Samples
+        url:
+          type: string
+          title: Url
+          description: Signed. It needs no header and supports Range.
+        expires_at:
+          type: string
+          format: date-time
+          title: Expires At
+      type: object
+      required:
+      - name
+      - bytes
+      - sha256
+      - samples
+      - url
+      - expires_at
+      title: Shard
+    SynthesisSpec:
+      properties:
+        seed:
+          type: integer
+          maximum: 9007199254740991.0
+          minimum: 0.0
+          title: Seed
+          description: Drawn at random when left out.
+        method:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Method
+          description: '`canny2palm`, `rpg` or `bezier`.'
+        identities:
+          type: integer
+          maximum: 10000000.0
+          minimum: 1.0
+          title: Identities
+        samples_per_identity:
+          type: integer
+          maximum: 10000.0
+          minimum: 1.0
+          title: Samples Per Identity
+        model:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          title: Model
+          description: A generator's id. By default, the method's starter.
+        shard_size:
+          anyOf:
+          - type: integer
+            maximum: 100000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Shard Size
+          description: Samples a shard. By default 1,000 to 10,000, by the size of the job.
+        image_format:
+          type: string
+          enum:
+          - jpg
+          - png
+          title: Image Format
+          default: jpg
+        options:
+          additionalProperties: true
+          type: object
+          title: Options
+          description: The method's own options.
+          default: {}
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Name
+          description: A label for the dataset.
+      additionalProperties: false
+      type: object
+      required:
+      - method
+      - identities
+      - samples_per_identity
+      title: SynthesisSpec
+      description: A labelled dataset of synthetic palms.
+      examples:
+      - identities: 10
+        method: canny2palm
+        samples_per_identity: 5
+    Upload:
+      properties:
+        id:
+          type: string
+          title: Id
+        bytes:
+          type: integer
+          title: Bytes
+        sha256:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Sha256
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+      type: object
+      required:
+      - id
+      - bytes
+      - sha256
+      - created_at
+      title: Upload
+    Problem:
+      description: RFC 9457 problem details.
+      properties:
+        type:
+          default: about:blank
+          title: Type
+          type: string
+        title:
+          title: Title
+          type: string
+        status:
+          title: Status
+          type: integer
+        detail:
+          title: Detail
+          type: string
+        code:
+          description: A stable name for the cause.
+          title: Code
+          type: string
+      required:
+      - type
+      - title
+      - status
+      - detail
+      - code
+      title: Problem
+      type: object
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer

@@ -1,0 +1,292 @@
+"""Tasks and their leases. Only the attempt that holds a task can change anything through it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from palmforge.ledger.database import Database
+from palmforge.ledger.files import attempt_prefix, forget, record, work_owner
+from palmforge.ledger.jobs import ACTIVE
+from palmforge.ledger.resources import NewResource, add_resource
+from palmforge.ledger.schema import Now, files, jobs, tasks
+from palmforge.resources import UNFINISHED, JobError
+from palmforge.settings import Settings
+from palmforge.storage import StoredFile
+
+
+class Pace(IntEnum):
+    """How soon a job's owner expects it. Workers keep lanes free for the first two."""
+
+    INSTANT = 0
+    SMALL = 1
+    NORMAL = 2
+
+
+@dataclass(frozen=True)
+class Claim:
+    job_id: str
+    project: str
+    kind: str
+    input: dict[str, Any]
+    parts: int
+    task_id: int
+    number: int
+    attempt: int
+
+    @property
+    def prefix(self) -> str:
+        """Where this attempt, and no other, stores its files."""
+        return attempt_prefix(self.job_id, self.task_id, self.attempt)
+
+    @property
+    def is_part(self) -> bool:
+        return 0 < self.number <= self.parts
+
+    def product_id(self, prefix: str) -> str:
+        """The id of the dataset or model that the job makes."""
+        return prefix + self.job_id.removeprefix("job")
+
+
+@dataclass(frozen=True)
+class Report:
+    """Progress: the job's from its first task, and a part's own from a part. None changes nothing."""
+
+    completed: int | None = None
+    total: int | None = None
+    details: dict[str, Any] | None = None
+
+
+@dataclass
+class Result:
+    """Committed all at once, or not at all."""
+
+    output: dict[str, Any] = field(default_factory=dict)
+    files: list[StoredFile] = field(default_factory=list)
+    resource: NewResource | None = None
+    parts: int = 0
+    total: int = 0
+    # From the finishing task: parts whose files were found damaged, to be made again.
+    redo: list[int] = field(default_factory=list)
+
+
+_READY = and_(tasks.c.state == "ready", tasks.c.due_at <= Now())
+_RUNNING_COUNT = select(func.count()).where(tasks.c.state == "running", tasks.c.job_id == jobs.c.id)
+# Workers are shared evenly between jobs, and a job that has just been served goes to the back.
+_WAITING_JOBS = (
+    select(jobs.c.id, jobs.c.status)
+    .where(ACTIVE, exists().where(_READY, tasks.c.job_id == jobs.c.id))
+    .where(jobs.c.queue.in_(bindparam("queues")), jobs.c.pace.in_(bindparam("paces")))
+    .order_by(_RUNNING_COUNT.scalar_subquery(), jobs.c.served_at)
+    .limit(8)
+)
+_NEXT = select(tasks.c.id).where(_READY, tasks.c.job_id == bindparam("job")).order_by(tasks.c.number).limit(1)
+_TAKE = (
+    update(tasks)
+    .where(tasks.c.id == _NEXT.with_for_update(skip_locked=True).scalar_subquery())
+    .values(state="running", attempt=tasks.c.attempt + 1, progressed=False, completed=0)
+    .values(worker=bindparam("taker"), due_at=Now() + bindparam("lease"))
+    .returning(tasks.c.id, tasks.c.number, tasks.c.attempt)
+)
+_RESTART_RATE = {"timed_at": Now(), "timed_completed": jobs.c.completed}
+
+
+class Tasks:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
+
+    def waiting(
+        self, queues: Collection[str], paces: Collection[Pace], job_id: str | None = None, waited: float = 0
+    ) -> list[Row[Any]]:
+        """Jobs with a task that could start, the most deserving first."""
+        query = _WAITING_JOBS.where(jobs.c.id == job_id) if job_id else _WAITING_JOBS
+        if waited:
+            query = query.where(jobs.c.created_at < Now() - waited, _RUNNING_COUNT.scalar_subquery() == 0)
+        with self._database.read() as connection:
+            return list(connection.execute(query, {"queues": list(queues), "paces": [int(p) for p in paces]}))
+
+    def claim(self, worker: str, waiting: list[Row[Any]]) -> Claim | None:
+        """Lease a task of the first waiting job that still has one."""
+        for job_id, status in waiting:
+            this_job = jobs.c.id == job_id
+            with self._database.write() as connection:
+                if status == "queued":
+                    started = {"status": "running", "started_at": func.coalesce(jobs.c.started_at, Now())}
+                    start = update(jobs).where(this_job, jobs.c.status == "queued")
+                    connection.execute(start.values(**started, **_RESTART_RATE))
+                lease = {"job": job_id, "taker": worker, "lease": self._settings.lease_seconds}
+                if task := connection.execute(_TAKE, lease).first():
+                    job = select(jobs.c.project, jobs.c.kind, jobs.c.input, jobs.c.parts).where(this_job)
+                    return Claim(job_id, *connection.execute(job).one(), *task)
+        return None
+
+    def renew(self, claim: Claim, report: Report) -> bool:
+        """Extend the lease and record progress. False if the lease is lost or the job has stopped."""
+        renewed = update(tasks).where(_held(claim)).values(due_at=Now() + self._settings.lease_seconds)
+        if claim.number > 0:  # One statement and no lock on the job, which many workers share.
+            renewed = renewed.where(exists().where(jobs.c.id == claim.job_id, ACTIVE))
+            if report.completed is not None:
+                renewed = renewed.values(completed=report.completed)
+            with self._database.read() as connection:
+                return bool(connection.execute(renewed).rowcount)
+        with self._database.write() as connection:
+            if not _lock_active(connection, claim.job_id) or not connection.execute(renewed).rowcount:
+                return False
+            _record_report(connection, claim, report)
+            return True
+
+    def keep(self, claim: Claim, file: StoredFile, progressed: bool) -> list[str] | None:
+        """Commit one file in mid-task. Returns the keys that it replaces, or None if the lease is lost."""
+        mark = update(tasks).where(_held(claim)).values(progressed=True if progressed else tasks.c.progressed)
+        with self._database.write() as connection:
+            if not _lock_active(connection, claim.job_id) or not connection.execute(mark).rowcount:
+                return None
+            return record(connection, [file], claim.job_id)
+
+    def commit(self, claim: Claim, result: Result, report: Report) -> list[str] | None:
+        """End a task with its result. Returns the keys now unused, or None if the lease is lost."""
+        done = update(tasks).where(_held(claim)).values(state="done", completed=report.completed or 0)
+        with self._database.write() as connection:
+            if not _lock_active(connection, claim.job_id) or not connection.execute(done).rowcount:
+                return None
+            unused = record(connection, result.files, claim.job_id)
+            if claim.is_part:
+                _count_part(connection, claim, report.completed or 0)
+            elif result.parts:
+                _fan_out(connection, claim, result)
+            elif result.redo:
+                self._redo(connection, claim, result.redo)
+            else:
+                _record_report(connection, claim, report)
+                unused += _succeed(connection, claim, result)
+            return unused
+
+    def release(self, claim: Claim, error: JobError | None = None, final: bool = False) -> None:
+        """Give a task back. With no error, the try does not count. A `final` error fails the job."""
+        with self._database.write() as connection:
+            self._release(connection, claim.job_id, _held(claim), error, final)
+
+    def expire(self, dead_worker: str | None = None) -> int:
+        """Take back the tasks whose leases have run out, or those of a worker known to be dead."""
+        lost = and_(
+            tasks.c.state == "running",
+            tasks.c.worker == dead_worker if dead_worker else tasks.c.due_at < Now(),
+        )
+        error = JobError(code="worker_lost", message="Its worker died or froze; it may be short of memory.")
+        with self._database.read() as connection:
+            found = connection.execute(select(tasks.c.job_id, tasks.c.id).where(lost)).all()
+        for job_id, task_id in found:
+            with self._database.write() as connection:
+                self._release(connection, job_id, and_(lost, tasks.c.id == task_id), error, pause=False)
+        return len(found)
+
+    def _release(
+        self,
+        connection: Connection,
+        job_id: str,
+        which: ColumnElement[bool],
+        error: JobError | None,
+        final: bool = False,
+        pause: bool = True,
+    ) -> None:
+        _lock_active(connection, job_id)
+        task = connection.execute(select(tasks).where(which).with_for_update()).first()
+        if task is None:
+            return
+        failures = 0 if task.progressed else task.failures + bool(error)
+        delay = self._settings.retry_seconds * 2 ** min(max(failures - 1, 0), 6) if error and pause else 0
+        ready = update(tasks).where(tasks.c.id == task.id)
+        connection.execute(
+            ready.values(state="ready", failures=failures, due_at=Now() + delay if delay else 0)
+        )
+        if error and final:
+            _fail(connection, job_id, error.code, error.message)
+        elif error and failures >= self._settings.max_tries:
+            _fail(
+                connection,
+                job_id,
+                error.code,
+                f"A task made no progress in {failures} tries. {error.message}",
+            )
+
+    def _redo(self, connection: Connection, claim: Claim, parts: list[int]) -> None:
+        again = and_(tasks.c.job_id == claim.job_id, tasks.c.number.in_([part + 1 for part in parts]))
+        reopen = update(tasks).where(again).values(state="ready", due_at=0).returning(tasks.c.completed)
+        undone = sum(connection.scalars(reopen))
+        this_job = update(jobs).where(jobs.c.id == claim.job_id)
+        connection.execute(this_job.values(parts_left=len(parts), completed=jobs.c.completed - undone))
+        block = update(tasks).where(tasks.c.id == claim.task_id).returning(tasks.c.failures)
+        failures = connection.execute(
+            block.values(state="blocked", failures=tasks.c.failures + 1)
+        ).scalar_one()
+        if failures >= self._settings.max_tries:
+            _fail(connection, claim.job_id, "damaged_file", "The storage keeps losing or altering shards.")
+
+
+def _held(claim: Claim) -> ColumnElement[bool]:
+    return and_(tasks.c.id == claim.task_id, tasks.c.attempt == claim.attempt, tasks.c.state == "running")
+
+
+def _lock_active(connection: Connection, job_id: str) -> bool:
+    status = select(jobs.c.status).where(jobs.c.id == job_id).with_for_update(key_share=True)
+    return connection.scalar(status) in UNFINISHED
+
+
+def _record_report(connection: Connection, claim: Claim, report: Report) -> None:
+    if news := {name: value for name, value in vars(report).items() if value is not None}:
+        connection.execute(update(jobs).where(jobs.c.id == claim.job_id).values(**news))
+
+
+def _fan_out(connection: Connection, claim: Claim, result: Result) -> None:
+    last = result.parts + 1
+    rows = [
+        {"job_id": claim.job_id, "number": number, "state": "blocked" if number == last else "ready"}
+        for number in range(1, last + 1)
+    ]
+    connection.execute(insert(tasks), rows)
+    connection.execute(
+        update(jobs)
+        .where(jobs.c.id == claim.job_id)
+        .values(parts=result.parts, parts_left=result.parts, total=result.total, completed=0, details={})
+        .values(timed_at=Now(), timed_completed=0)
+    )
+
+
+def _count_part(connection: Connection, claim: Claim, completed: int) -> None:
+    count = update(jobs).where(jobs.c.id == claim.job_id).returning(jobs.c.parts_left)
+    count = count.values(
+        parts_left=jobs.c.parts_left - 1, completed=jobs.c.completed + completed, served_at=Now()
+    )
+    if connection.scalar(count) == 0:
+        last = and_(tasks.c.job_id == claim.job_id, tasks.c.number == claim.parts + 1)
+        connection.execute(update(tasks).where(last).values(state="ready", due_at=0))
+
+
+def _succeed(connection: Connection, claim: Claim, result: Result) -> list[str]:
+    if result.resource:
+        add_resource(connection, claim.project, result.resource)
+    succeeded = update(jobs).values(status="succeeded", output=result.output, completed_at=Now())
+    connection.execute(succeeded.where(jobs.c.id == claim.job_id))
+    connection.execute(delete(tasks).where(tasks.c.job_id == claim.job_id))
+    return forget(connection, files.c.owner == work_owner(claim.job_id))
+
+
+def _fail(connection: Connection, job_id: str, code: str, message: str) -> None:
+    failed = update(jobs).values(
+        status="failed", error={"code": code, "message": message}, completed_at=Now()
+    )
+    connection.execute(failed.where(jobs.c.id == job_id, ACTIVE))

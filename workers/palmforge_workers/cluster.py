@@ -1,0 +1,88 @@
+"""A Celery worker. Its one child process runs tasks; the main process sweeps and keeps the quick lanes."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from celery import Celery, shared_task, signals
+from celery.worker import state
+from celery.worker.control import control_command
+
+from palmforge.errors import UnavailableError
+from palmforge.logs import configure_logs
+from palmforge_workers.backend import Backend
+from palmforge_workers.broker import WAKE, WORK, celery_app
+from palmforge_workers.executor import Executor, quick_lanes
+from palmforge_workers.runner import Lane, Runner
+from palmforge_workers.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def run_celery_worker(backend: Backend, queues: Sequence[str]) -> None:
+    main = Lane(queues)
+
+    def ring_if_idle() -> None:
+        """Makes up for lost messages. A busy worker does not ring, so messages cannot pile up."""
+        for queue in () if state.active_requests else queues:
+            if backend.ledger.tasks.waiting([queue], main.paces):
+                backend.ring(queue)
+
+    def shut_down(**_: Any) -> None:
+        executor.workspace.ask_to_stop()
+        executor.stop()
+
+    executor = Executor(backend, quick_lanes(queues), queues, ring_if_idle)
+    app = celery_app(backend.settings)
+    # The child is spawned with a copy of the app's configuration.
+    app.conf.update(imports=[__name__], palmforge=(backend.settings, executor.workspace.id, main))
+    control_command(name=WAKE)(lambda _: executor.wake())
+    signals.worker_shutting_down.connect(shut_down)
+    with executor:
+        app.Worker(
+            hostname=f"{executor.workspace.id}@{socket.gethostname()}",
+            queues=list(queues),
+            concurrency=1,
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+
+
+@signals.setup_logging.connect
+def _keep_our_logging(**_: Any) -> None:
+    """Celery leaves logging alone if anything listens to this."""
+
+
+@cache
+def _child_backend(app: Celery) -> Backend:
+    configure_logs(app.conf.palmforge[0])
+    return Backend(app.conf.palmforge[0])
+
+
+@shared_task(name=WORK, bind=True)
+def work(task: Any) -> None:
+    """Run whatever the ledger has for this worker's queues."""
+    settings, worker_id, lane = task.app.conf.palmforge
+    workspace, terminated = Workspace(settings.data_dir, worker_id), threading.Event()
+    runner = Runner(
+        _child_backend(task.app),
+        workspace,
+        lane,
+        shutting_down=lambda: terminated.is_set() or workspace.asked_to_stop,
+        on_stall=lambda: os._exit(1),  # Celery starts a new child.
+    )
+    # Some supervisors signal the whole process group, which must not skip the checkpoint.
+    previous = signal.signal(signal.SIGTERM, lambda *_: terminated.set())
+    try:
+        runner.drain()
+    except UnavailableError as error:
+        log.warning("%s", error)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
