@@ -238,6 +238,358 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/jobs/generator-training:
+    post:
+      tags:
+      - jobs
+      summary: Train a generator on real palms
+      operationId: submit_generator_training
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GeneratorTrainingSpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/recognizer-training:
+    post:
+      tags:
+      - jobs
+      summary: Train an ArcFace recogniser
+      operationId: submit_recognizer_training
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RecognizerTrainingSpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/evaluation:
+    post:
+      tags:
+      - jobs
+      summary: Score a recogniser
+      operationId: submit_evaluation
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EvaluationSpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/jobs/report:
+    post:
+      tags:
+      - jobs
+      summary: Report on a dataset
+      operationId: submit_report
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReportSpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/jobs:
     get:
       tags:
@@ -2184,6 +2536,21 @@ components:
       - shards
       - bytes
       title: Dataset
+    DatasetPart:
+      properties:
+        dataset:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Dataset
+        subset:
+          anyOf:
+          - $ref: '#/components/schemas/Subset'
+          - type: 'null'
+      additionalProperties: false
+      type: object
+      required:
+      - dataset
+      title: DatasetPart
     DeletedDataset:
       properties:
         id:
@@ -2200,6 +2567,51 @@ components:
       - id
       - models_holding_textures
       title: DeletedDataset
+    EvaluationSpec:
+      properties:
+        model:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Model
+          description: A recogniser's id, or `compcode` for the classical matcher.
+        dataset:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Dataset
+        subset:
+          anyOf:
+          - $ref: '#/components/schemas/Subset'
+          - type: 'null'
+        protocol:
+          type: string
+          enum:
+          - cross-dataset
+          - open-set-1:1
+          - open-set-1:3
+          - closed-set
+          title: Protocol
+          description: '`cross-dataset` tests on everyone; the others on their split''s test side.'
+          default: cross-dataset
+        fold:
+          anyOf:
+          - type: integer
+            maximum: 4.0
+            minimum: 0.0
+          - type: 'null'
+          title: Fold
+          description: '`closed-set`: test on this fold alone, not on all five.'
+        shake:
+          type: boolean
+          title: Shake
+          description: Turn, scale and shift each crop, as a looser cropper would.
+          default: false
+      additionalProperties: false
+      type: object
+      required:
+      - model
+      - dataset
+      title: EvaluationSpec
+      description: Verification and identification scores of a recogniser on labelled palms.
     File:
       properties:
         name:
@@ -2217,6 +2629,156 @@ components:
       - bytes
       - sha256
       title: File
+    GeneratorTrainingSpec:
+      properties:
+        seed:
+          type: integer
+          maximum: 9007199254740991.0
+          minimum: 0.0
+          title: Seed
+          description: Drawn at random when left out.
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Name
+          description: A label for the model.
+        preset:
+          type: string
+          enum:
+          - standard
+          - debug
+          title: Preset
+          description: '`debug` takes seconds and learns next to nothing.'
+          default: standard
+        steps:
+          anyOf:
+          - type: integer
+            maximum: 10000000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Steps
+        batch_size:
+          anyOf:
+          - type: integer
+            maximum: 4096.0
+            minimum: 2.0
+          - type: 'null'
+          title: Batch Size
+          description: Over all GPUs.
+        learning_rate:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Learning Rate
+        channels:
+          anyOf:
+          - type: integer
+            enum:
+            - 1
+            - 3
+          - type: 'null'
+          title: Channels
+          description: 1 for grey, 3 for colour.
+        region:
+          anyOf:
+          - type: string
+            enum:
+            - roi
+            - hand
+          - type: 'null'
+          title: Region
+          description: Palm crops or whole hands.
+        mixed_precision:
+          type: boolean
+          title: Mixed Precision
+          description: bfloat16, where the hardware has it.
+          default: true
+        processes:
+          anyOf:
+          - type: integer
+            maximum: 16.0
+            minimum: 1.0
+          - type: 'null'
+          title: Processes
+          description: Data-parallel processes. By default one for each GPU, or one on a CPU.
+        checkpoint_seconds:
+          type: number
+          maximum: 3600.0
+          minimum: 0.1
+          title: Checkpoint Seconds
+          description: The time between checkpoints.
+          default: 60
+        dataset:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Dataset
+          description: An imported dataset.
+        subset:
+          anyOf:
+          - $ref: '#/components/schemas/Subset'
+          - type: 'null'
+        method:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Method
+          description: '`canny2palm` or `rpg`.'
+        recipe:
+          type: string
+          enum:
+          - default
+          - paper
+          title: Recipe
+          description: The light network, or the paper's.
+          default: default
+        size:
+          anyOf:
+          - type: integer
+            enum:
+            - 128
+            - 256
+          - type: 'null'
+          title: Size
+          description: Side of the images, in pixels.
+        width:
+          anyOf:
+          - type: integer
+            maximum: 128.0
+            minimum: 4.0
+          - type: 'null'
+          title: Width
+          description: '`paper` recipes: channels of the first layer. The papers use 64.'
+        identity_weight:
+          anyOf:
+          - type: number
+            maximum: 1000.0
+            minimum: 0.0
+          - type: 'null'
+          title: Identity Weight
+          description: '`rpg`, `paper` recipe: the weight of the identity loss, by default 5.'
+        recognizer:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          title: Recognizer
+          description: The identity loss's recogniser. By default one is trained on the same palms.
+        keep_donors:
+          type: boolean
+          title: Keep Donors
+          description: '`canny2palm`: keep real textures, privately, for the `real` donors option.'
+          default: true
+      additionalProperties: false
+      type: object
+      required:
+      - dataset
+      - method
+      title: GeneratorTrainingSpec
+      description: A generator, trained on real palms.
     IdentityImage:
       properties:
         sample:
@@ -2674,6 +3236,165 @@ components:
       - eta_seconds
       - details
       title: Progress
+    RecognizerTrainingSpec:
+      properties:
+        seed:
+          type: integer
+          maximum: 9007199254740991.0
+          minimum: 0.0
+          title: Seed
+          description: Drawn at random when left out.
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Name
+          description: A label for the model.
+        preset:
+          type: string
+          enum:
+          - standard
+          - debug
+          title: Preset
+          description: '`debug` takes seconds and learns next to nothing.'
+          default: standard
+        steps:
+          anyOf:
+          - type: integer
+            maximum: 10000000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Steps
+        batch_size:
+          anyOf:
+          - type: integer
+            maximum: 4096.0
+            minimum: 2.0
+          - type: 'null'
+          title: Batch Size
+          description: Over all GPUs.
+        learning_rate:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Learning Rate
+        channels:
+          anyOf:
+          - type: integer
+            enum:
+            - 1
+            - 3
+          - type: 'null'
+          title: Channels
+          description: 1 for grey, 3 for colour.
+        region:
+          anyOf:
+          - type: string
+            enum:
+            - roi
+            - hand
+          - type: 'null'
+          title: Region
+          description: Palm crops or whole hands.
+        mixed_precision:
+          type: boolean
+          title: Mixed Precision
+          description: bfloat16, where the hardware has it.
+          default: true
+        processes:
+          anyOf:
+          - type: integer
+            maximum: 16.0
+            minimum: 1.0
+          - type: 'null'
+          title: Processes
+          description: Data-parallel processes. By default one for each GPU, or one on a CPU.
+        checkpoint_seconds:
+          type: number
+          maximum: 3600.0
+          minimum: 0.1
+          title: Checkpoint Seconds
+          description: The time between checkpoints.
+          default: 60
+        datasets:
+          items:
+            anyOf:
+            - type: string
+              pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+            - $ref: '#/components/schemas/DatasetPart'
+          type: array
+          maxItems: 32
+          minItems: 1
+          title: Datasets
+        model:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          title: Model
+          description: A recogniser to fine-tune, instead of starting from scratch.
+        backbone:
+          anyOf:
+          - type: string
+            enum:
+            - small
+            - dense
+            - mobilefacenet
+            - resnet50
+          - type: 'null'
+          title: Backbone
+          description: By default `dense`, or that of `model`.
+        size:
+          anyOf:
+          - type: integer
+            enum:
+            - 64
+            - 128
+            - 224
+            - 256
+          - type: 'null'
+          title: Size
+          description: Side of the input, by default 128.
+        margin:
+          anyOf:
+          - type: number
+            maximum: 1.0
+            minimum: 0.0
+          - type: 'null'
+          title: Margin
+          description: ArcFace's angular margin.
+        scale:
+          anyOf:
+          - type: number
+            maximum: 256.0
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Scale
+          description: ArcFace's scale.
+        real_share:
+          type: number
+          exclusiveMaximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Real Share
+          description: The real share of each batch, in a mix of both.
+          default: 0.5
+        border_cutout:
+          type: number
+          maximum: 1.0
+          minimum: 0.0
+          title: Border Cutout
+          description: The share of images with a border cut out.
+          default: 0.1
+      additionalProperties: false
+      type: object
+      required:
+      - datasets
+      title: RecognizerTrainingSpec
+      description: An ArcFace recogniser, trained on any mix of real and synthetic datasets.
     RegistrationSpec:
       properties:
         upload:
@@ -2696,6 +3417,42 @@ components:
       - upload
       title: RegistrationSpec
       description: A model trained elsewhere.
+    ReportSpec:
+      properties:
+        dataset:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Dataset
+        model:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Model
+          description: The recogniser that judges likeness.
+          default: starter-recognizer
+        reference:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          title: Reference
+          description: Real palms, for FID and KID. Leakage needs people whom the generator never saw.
+        reference_subset:
+          anyOf:
+          - $ref: '#/components/schemas/Subset'
+          - type: 'null'
+        training_dataset:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          title: Training Dataset
+          description: The generator's real training palms, for leakage. By default, from its record.
+      additionalProperties: false
+      type: object
+      required:
+      - dataset
+      title: ReportSpec
+      description: How distinct, consistent, varied and realistic a dataset is, and what it leaks.
     Shard:
       properties:
         name:
@@ -2727,6 +3484,62 @@ components:
       - url
       - expires_at
       title: Shard
+    Subset:
+      properties:
+        protocol:
+          anyOf:
+          - type: string
+            enum:
+            - open-set-1:1
+            - open-set-1:3
+            - closed-set
+          - type: 'null'
+          title: Protocol
+          description: One side of this evaluation protocol's split.
+        part:
+          type: string
+          enum:
+          - train
+          - test
+          title: Part
+          description: Which side of the split.
+          default: train
+        fold:
+          anyOf:
+          - type: integer
+            maximum: 4.0
+            minimum: 0.0
+          - type: 'null'
+          title: Fold
+          description: The fold that `closed-set` tests on.
+        share:
+          anyOf:
+          - type: number
+            maximum: 1.0
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Share
+          description: This share of the people.
+        identities:
+          anyOf:
+          - type: integer
+            maximum: 100000000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Identities
+          description: The identities numbered below this.
+        samples_per_identity:
+          anyOf:
+          - type: integer
+            maximum: 100000000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Samples Per Identity
+          description: Each identity's first samples.
+      additionalProperties: false
+      type: object
+      title: Subset
+      description: A part of a dataset. Every field that is given narrows it.
     SynthesisSpec:
       properties:
         seed:

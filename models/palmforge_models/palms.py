@@ -62,6 +62,12 @@ class Palms:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def relabel(self, **tables: np.ndarray) -> None:
+        """Look each named column up in a table, here and in the folder."""
+        for column, table in tables.items():
+            self.rows[column] = table[self.rows[column]]
+        self.rows.tofile(self.folder / _INDEX)
+
     def select(self, which: np.ndarray) -> "Palms":
         return Palms(self.folder, self.rows[which])
 

@@ -31,6 +31,8 @@ class Creases:
     fine: np.ndarray
     thenar: np.ndarray
     """The short, dense wrinkles on the ball of the thumb."""
+    folds: np.ndarray
+    """Broad, soft ridges and valleys."""
 
 
 def sample_creases(rng: Rng, spread: float = 1.0) -> Creases:
@@ -40,13 +42,14 @@ def sample_creases(rng: Rng, spread: float = 1.0) -> Creases:
     principal[2, 0, 1] += principal[1, 0, 1]
     return Creases(
         principal,
-        medium=_wrinkles(rng, int(rng.integers(3, 14)), lengths=(0.2, 0.6)),
-        fine=_wrinkles(rng, int(rng.integers(30, 131)), lengths=(0.06, 0.3)),
+        medium=sample_wrinkles(rng, int(rng.integers(3, 14)), lengths=(0.2, 0.6)),
+        fine=sample_wrinkles(rng, int(rng.integers(30, 131)), lengths=(0.06, 0.3)),
         thenar=_thenar(rng, int(rng.integers(5, 45))),
+        folds=sample_wrinkles(rng, int(rng.integers(14, 30)), lengths=(0.2, 0.7)),
     )
 
 
-def _wrinkles(rng: Rng, count: int, lengths: tuple[float, float]) -> np.ndarray:
+def sample_wrinkles(rng: Rng, count: int, lengths: tuple[float, float]) -> np.ndarray:
     """Wrinkles fan out from the thumb's base, circle it, run up the palm, or go any way."""
     centre = rng.random((count, 2))
     outward = centre - _THUMB_BASE

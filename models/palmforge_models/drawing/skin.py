@@ -4,7 +4,11 @@ import cv2
 import numpy as np
 
 from palmforge_models.drawing.creases import Creases, stroke, trace
+from palmforge_models.drawing.filters import blur
 from palmforge_models.seeds import Rng
+
+BROAD = 40
+"""The side at which broad features are drawn, before they are enlarged."""
 
 
 def white_noise(rng: Rng, side: int) -> np.ndarray:
@@ -13,38 +17,50 @@ def white_noise(rng: Rng, side: int) -> np.ndarray:
     return (raw.reshape(side, side) + np.float32(0.5)) * np.float32(1 / 73.9)
 
 
+def enlarge(field: np.ndarray, side: int) -> np.ndarray:
+    return cv2.resize(field, (side, side), interpolation=cv2.INTER_CUBIC)
+
+
 def smooth_noise(rng: Rng, side: int, cells: int) -> np.ndarray:
     """Noise of about unit variance with `cells` independent values along each side."""
-    return cv2.resize(white_noise(rng, cells), (side, side), interpolation=cv2.INTER_CUBIC)
+    return enlarge(white_noise(rng, cells), side)
 
 
-def blur(image: np.ndarray, sigma: float) -> np.ndarray:
-    width = 2 * round(2.5 * sigma) + 1
-    return cv2.GaussianBlur(image, (width, width), sigma)
+def _grooves(paths: np.ndarray, side: int, softness: float) -> np.ndarray:
+    """Soft lines, up to 1 deep. All are drawn faint, and most again without their ends, so that they taper."""
+    canvas = np.zeros((side, side), np.uint8)
+    stroke(canvas, paths, 120)
+    stroke(canvas, paths[::2, :-1], 190)
+    stroke(canvas, paths[::3, :-3], 255)
+    return blur(canvas * np.float32(1 / 255), softness)
+
+
+def _strands(principal: np.ndarray, rng: Rng) -> np.ndarray:
+    """A principal line is a braid: three strands that wander a little and part toward its end."""
+    paths = trace(principal).repeat(3, axis=0)
+    parting = np.linspace(0, 1, paths.shape[1])[:, None] ** 3 * rng.normal(0, 0.03, (len(paths), 1, 2))
+    return paths + parting + rng.normal(0, 0.005, paths.shape)
+
+
+def draw_folds(curves: np.ndarray) -> np.ndarray:
+    """Half the curves as soft ridges and half as valleys, at the broad size."""
+    valleys, ridges = np.array_split(trace(curves), 2)
+    return _grooves(ridges, BROAD, 1.0) - _grooves(valleys, BROAD, 0.9)
 
 
 def draw_relief(creases: Creases, rng: Rng, side: int, line_depth: float = 1.0) -> np.ndarray:
     """Float32 grey levels around zero, creases negative. All of it is fixed for the identity."""
     scale = side / 128
+    strands = _strands(creases.principal, rng)
+    principal, medium, fine = (rng.uniform((14, 8, 4), (32, 20, 17)) * line_depth).tolist()
+    lines = principal * _grooves(strands, side, rng.uniform(0.7, 1.3) * scale)
+    lines += medium * _grooves(trace(creases.medium), side, rng.uniform(0.7, 1.2) * scale)
+    lines += fine * _grooves(trace(np.concatenate([creases.fine, creases.thenar])), side, 0.55 * scale)
+    lines *= 1 + 0.22 * smooth_noise(rng, side, 14)
 
-    def grooves(curves: np.ndarray, width: int, softness: float) -> np.ndarray:
-        paths = trace(curves)
-        paths += rng.normal(0, 0.0025, paths.shape)
-        canvas = np.zeros((side, side), np.uint8)
-        # Every crease is drawn faint, and most again without their ends, so that they taper.
-        stroke(canvas, paths, 130, width)
-        stroke(canvas, paths[::2, :-2], 200, width)
-        stroke(canvas, paths[1::3, :-4], 255, width)
-        return blur(canvas.astype(np.float32), softness * scale)
-
-    principal, medium, fine = (rng.uniform((14, 8, 3), (28, 20, 14)) * line_depth / 255).tolist()
-    lines = principal * grooves(creases.principal, 2, rng.uniform(0.7, 1.4))
-    lines += medium * grooves(creases.medium, 1, rng.uniform(0.7, 1.2))
-    lines += fine * grooves(np.concatenate([creases.fine, creases.thenar]), 1, 0.6)
-    lines *= 1 + 0.25 * smooth_noise(rng, side, 12)
-
-    grain, mottle, folds = rng.uniform((3.5, 1.5, 2.0), (7.5, 3.2, 4.0)).tolist()
-    skin = grain * blur(white_noise(rng, side), 0.9)
-    skin += mottle * blur(smooth_noise(rng, side, 36), scale)
-    skin += folds * smooth_noise(rng, side, 13)
-    return skin - lines
+    broad = rng.uniform(10, 20) * draw_folds(creases.folds) - rng.uniform(2, 8) * _grooves(
+        strands, BROAD, 1.3
+    )
+    grain, mottle, blotch = rng.uniform((3.5, 1.5, 1.3), (7.0, 2.8, 2.6)).tolist()
+    broad += mottle * white_noise(rng, BROAD) + blotch * smooth_noise(rng, BROAD, 14)
+    return enlarge(broad, side) + grain * blur(white_noise(rng, side), 0.9) - lines

@@ -51,6 +51,8 @@ class Method(ABC):
     """Plans a job's identities once, then maps a row of the plan and a random stream to a condition."""
 
     name: ClassVar[str]
+    family: ClassVar[str]
+    """Methods of one family make the same palms from the same seed."""
     Options: ClassVar[type[MethodOptions]]
     starter: ClassVar[str | None] = None
     """The default model, or None for a method whose conditions are its images."""
@@ -89,7 +91,7 @@ class Method(ABC):
     @staticmethod
     def density(conditions: np.ndarray, recipe: Recipe) -> float:
         """How full conditions are. Training sets the card's contrast so that drawn ones match real ones."""
-        return float((conditions > 0).mean())
+        raise NotImplementedError
 
     @abstractmethod
     def plan(self, identities: int, on_progress: OnProgress) -> np.ndarray:

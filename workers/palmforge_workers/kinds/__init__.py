@@ -46,6 +46,10 @@ KINDS = {
     for kind in (
         Kind("synthesis", ".synthesis", "synthesis", "Make a synthetic dataset"),
         Kind("import", ".importing", "utility", "Import photos of hands or palm crops"),
+        Kind("generator-training", ".generator_training", "training", "Train a generator on real palms"),
+        Kind("recognizer-training", ".recognizer_training", "training", "Train an ArcFace recogniser"),
+        Kind("evaluation", ".evaluation", "utility", "Score a recogniser"),
+        Kind("report", ".report", "utility", "Report on a dataset"),
         Kind("preview", ".preview", "synthesis", "Make a contact sheet", routed=False),
         Kind("model-registration", ".registration", "utility", "Register a model", routed=False),
     )

@@ -24,6 +24,7 @@ class CreaseOptions(MethodOptions):
 class CreaseMethod(Method):
     """A plan's row is the number of a candidate drawing that passed the look-alike filter."""
 
+    family = "creases"
     options: CreaseOptions
 
     @classmethod
@@ -45,7 +46,7 @@ class CreaseMethod(Method):
         ]
 
     def palm_key(self, row: np.ndarray) -> str:
-        return key("creases", self.seed, row[0])
+        return key(self.family, self.seed, row[0])
 
     def drawing(self, row: np.ndarray, rng: Rng) -> np.ndarray:
         lines = draw_lines(self.creases(row[0]), max(self.side, 128))

@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 
 from palmforge_models.card import Recipe
-from palmforge_models.drawing.skin import blur
+from palmforge_models.drawing.filters import relative_detail, to_levels
 
 _THRESHOLDS = (5, 30)
-_MEAN_SLOPE = 20
 
 
 def blank(recipe: Recipe) -> int:
@@ -23,11 +22,7 @@ def canny_texture(grey: np.ndarray, recipe: Recipe, box: tuple[slice, slice]) ->
     edges = cv2.Canny(grey, *_THRESHOLDS)
     if recipe == "paper":
         return edges[..., None]
-    image = grey.astype(np.float32)
-    detail = image - blur(image, 5)
+    detail = relative_detail(grey, 5)
     slopes = cv2.merge([cv2.Sobel(detail, -1, 1, 0), cv2.Sobel(detail, -1, 0, 1)])
-    gain = _MEAN_SLOPE / max(float(np.abs(slopes[box]).mean()), 1e-3)
     texture = np.full(slopes.shape, blank(recipe), np.uint8)
-    return cv2.copyTo(
-        cv2.addWeighted(slopes, gain, slopes, 0, blank(recipe), dtype=cv2.CV_8U), edges, texture
-    )
+    return cv2.copyTo(to_levels(slopes, box, mean_level=20, zero=blank(recipe)), edges, texture)

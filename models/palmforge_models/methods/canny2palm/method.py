@@ -59,6 +59,7 @@ class Canny2Palm(Method):
     """A plan's row is the donor of each block, in reading order."""
 
     name = "canny2palm"
+    family = "blocks"
     Options = Canny2PalmOptions
     options: Canny2PalmOptions
     starter = "starter-canny2palm"
@@ -103,7 +104,7 @@ class Canny2Palm(Method):
         return assign(_donor_count(self.options, len(self.donors.palms)), np.arange(identities), self.seed)
 
     def palm_key(self, row: np.ndarray) -> str:
-        return key("blocks", self._source, self.seed, *row.tolist())
+        return key(self.family, self._source, self.seed, *row.tolist())
 
     def flipped(self, row: np.ndarray) -> bool:
         return self.options.flip and int(self.palm_key(row), 16) % 2 == 1
@@ -122,6 +123,5 @@ class Canny2Palm(Method):
         rng = stream("donor", self.seed, donor)
         relief = draw_relief(sample_creases(rng, spread=0.15), rng, max(self.side, 128))
         relief = cv2.resize(relief, (self.side, self.side), interpolation=cv2.INTER_AREA)
-        views = (expose(relief, rng) for _ in range(self._captures))
-        greys = (cv2.addWeighted(view, self.contrast, view, 0, 128, dtype=cv2.CV_8U) for view in views)
+        greys = (expose(relief, rng, self.contrast) for _ in range(self._captures))
         return np.stack([canny_texture(grey, self.recipe, (slice(None), slice(None))) for grey in greys])

@@ -1,12 +1,15 @@
 """A palm's line-energy map, which real and drawn palms can both be reduced to."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
-from palmforge_models.drawing.skin import blur
+from palmforge_models.drawing.filters import relative_detail, to_levels
 
 _ORIENTATIONS = 8
-_REACH = 3
+_REACH = 2
+FLAT = 48
 
 
 def _line_kernel(angle: float) -> np.ndarray:
@@ -23,11 +26,10 @@ _KERNELS = [_line_kernel(np.pi * step / _ORIENTATIONS) for step in range(_ORIENT
 
 
 def line_energy(grey: np.ndarray, box: tuple[slice, slice] = (slice(None), slice(None))) -> np.ndarray:
-    """How much each pixel lies on a dark line, against the average inside `box`: (y, x, 1) uint8."""
-    image = np.asarray(grey, np.float32)
-    darkness = blur(image, 2.5) - image
-    energy = np.zeros_like(darkness)
-    for kernel in _KERNELS:
-        cv2.max(energy, cv2.filter2D(darkness, -1, kernel), energy)
-    gain = 255 / 2 / max(float(energy[box].mean()), 1e-3)
-    return cv2.addWeighted(energy, gain, energy, 0, -1.3 * 255 / 2, dtype=cv2.CV_8U)[..., None]
+    """How much each pixel lies on a dark line, against the average inside `box`: (y, x, 1) uint8.
+
+    The map is not clamped: a clamped one is painted as flat-bottomed lines on blotchy skin.
+    """
+    darkness = -relative_detail(grey, 3)
+    energy = reduce(cv2.max, (cv2.filter2D(darkness, -1, kernel) for kernel in _KERNELS))
+    return to_levels(energy, box, mean_level=24, zero=FLAT)[..., None]

@@ -11,7 +11,7 @@ from palmforge_models.drawing.capture import expose, sample_pose, warp
 from palmforge_models.drawing.skin import draw_relief
 from palmforge_models.methods.base import GanRecipe, MethodOptions, PaintedOptions
 from palmforge_models.methods.bezier.method import CreaseMethod, CreaseOptions
-from palmforge_models.methods.rpg.line_energy import line_energy
+from palmforge_models.methods.rpg.line_energy import FLAT, line_energy
 from palmforge_models.seeds import Rng, stream
 
 _CACHED_PIXELS = 2048 * 128 * 128
@@ -41,6 +41,11 @@ class Rpg(CreaseMethod):
     @staticmethod
     def extract(grey: np.ndarray, recipe: Recipe, box: tuple[slice, slice]) -> np.ndarray:
         return line_energy(grey, box)
+
+    @staticmethod
+    def density(conditions: np.ndarray, recipe: Recipe) -> float:
+        """Maps are scaled to one mean, so stronger lines leave less for the skin between them."""
+        return float(np.median(np.abs(conditions.astype(np.int16) - FLAT), axis=(1, 2, 3)).mean())
 
     def palm_condition(self, row: np.ndarray, rng: Rng) -> np.ndarray:
         if self.recipe == "paper":

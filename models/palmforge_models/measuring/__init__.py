@@ -1,0 +1,1 @@
+"""Scores for recognisers and reports on datasets. Nothing here needs torch."""

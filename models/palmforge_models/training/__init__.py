@@ -1,0 +1,1 @@
+"""Training of generators and recognisers. Everything here needs the `train` extra."""

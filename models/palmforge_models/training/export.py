@@ -1,0 +1,39 @@
+"""A trained network as an ONNX graph, checked against torch."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from palmforge_models.errors import ModelError
+from palmforge_models.sessions import open_session
+
+
+def export_graph(
+    module: nn.Module, example: dict[str, Tensor], output: str, path: Path, tolerance: float
+) -> None:
+    """Export with a free batch size, and fail unless ONNX Runtime gives torch's answer within `tolerance`."""
+    module = module.cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        # Tracing takes a second where the newer exporter takes ten, and writes no source paths into the file.
+        torch.onnx.export(
+            module,
+            tuple(example.values()),
+            path,
+            input_names=list(example),
+            output_names=[output],
+            dynamic_axes={name: {0: "batch"} for name in (*example, output)},
+            opset_version=18,
+            dynamo=False,
+        )
+        expected = module(*example.values()).numpy()
+    onnx.checker.check_model(path)
+    found = open_session(path).run([output], {name: value.numpy() for name, value in example.items()})[0]
+    difference = np.abs(found.astype(np.float32) - expected).max()
+    if not difference <= tolerance:
+        raise ModelError(f"ONNX Runtime and torch differ by {difference:.3g} on the exported model.")
