@@ -27,7 +27,7 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
     s3_endpoint: Origin | None = None
     s3_public_endpoint: Origin | None = None
-    s3_bucket: str = "palmforge"
+    s3_bucket: str = Field("palmforge", pattern=r"^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$")
     s3_region: str = "us-east-1"
     s3_access_key: SecretStr | None = None
     s3_secret_key: SecretStr | None = None

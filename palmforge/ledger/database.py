@@ -38,7 +38,7 @@ class Database:
             pool_pre_ping=not self.is_sqlite,
             pool_timeout=10,
             hide_parameters=True,
-            json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
+            json_serializer=_to_json,
             json_deserializer=from_json,
         )
         if self.is_sqlite:
@@ -121,6 +121,11 @@ def _revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     return connection.scalar(text("SELECT version_num FROM alembic_version"))
+
+
+def _to_json(value: Any) -> str:
+    """A diverged loss becomes null, and NumPy's numbers become Python's."""
+    return to_json(value, inf_nan_mode="null", fallback=lambda number: number.tolist()).decode()
 
 
 def _url(settings: Settings) -> URL:

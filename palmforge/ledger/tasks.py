@@ -175,10 +175,13 @@ class Tasks:
                 unused += _succeed(connection, claim, result)
             return unused
 
-    def release(self, claim: Claim, error: JobError | None = None, final: bool = False) -> None:
-        """Give a task back. With no error, the try does not count. A `final` error fails the job."""
+    def release(self, claim: Claim, error: JobError | None = None, final: bool = False) -> float:
+        """Give a task back, and return the seconds until it may run again.
+
+        With no error, the try does not count. A `final` error fails the job.
+        """
         with self._database.write() as connection:
-            self._release(connection, claim.job_id, _held(claim), error, final)
+            return self._release(connection, claim.job_id, _held(claim), error, final)
 
     def expire(self, dead_worker: str | None = None) -> int:
         """Take back the tasks whose leases have run out, or those of a worker known to be dead."""
@@ -202,11 +205,11 @@ class Tasks:
         error: JobError | None,
         final: bool = False,
         pause: bool = True,
-    ) -> None:
+    ) -> float:
         _lock_active(connection, job_id)
         task = connection.execute(select(tasks).where(which).with_for_update()).first()
         if task is None:
-            return
+            return 0
         failures = 0 if task.progressed else task.failures + bool(error)
         delay = self._settings.retry_seconds * 2 ** min(max(failures - 1, 0), 6) if error and pause else 0
         ready = update(tasks).where(tasks.c.id == task.id)
@@ -222,6 +225,7 @@ class Tasks:
                 error.code,
                 f"A task made no progress in {failures} tries. {error.message}",
             )
+        return delay
 
     def _redo(self, connection: Connection, claim: Claim, parts: list[int]) -> None:
         again = and_(tasks.c.job_id == claim.job_id, tasks.c.number.in_([part + 1 for part in parts]))

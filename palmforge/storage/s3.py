@@ -9,7 +9,14 @@ from urllib.parse import urlsplit
 import certifi
 import urllib3
 from minio import Minio
-from minio.credentials import ChainedProvider, EnvAWSProvider, IamAwsProvider, Provider, StaticProvider
+from minio.credentials import (
+    ChainedProvider,
+    Credentials,
+    EnvAWSProvider,
+    IamAwsProvider,
+    Provider,
+    StaticProvider,
+)
 from minio.deleteobjects import DeleteObject
 from minio.error import MinioException, S3Error
 
@@ -118,7 +125,15 @@ def _credentials(settings: Settings) -> Provider:
         return StaticProvider(
             settings.s3_access_key.get_secret_value(), settings.s3_secret_key.get_secret_value()
         )
-    return ChainedProvider([EnvAWSProvider(), IamAwsProvider()])
+    return _WorkloadIdentity([EnvAWSProvider(), IamAwsProvider()])
+
+
+class _WorkloadIdentity(ChainedProvider):
+    def retrieve(self) -> Credentials:
+        try:
+            return super().retrieve()
+        except ValueError as error:
+            raise UnavailableError("The object store has neither keys nor a workload identity.") from error
 
 
 def _chunks(response: urllib3.BaseHTTPResponse, name: str) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """The ledger, the storage and the way to wake workers, as the settings choose them."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -34,6 +35,11 @@ class Backend:
         """Hint that a queue has work. A hint that is lost only delays it until the next sweep."""
         for listener in self.listeners:
             listener(queue, pace)
+
+    def ring_after(self, seconds: float, queue: str) -> None:
+        timer = threading.Timer(seconds, self.ring, [queue])
+        timer.daemon = True
+        timer.start()
 
     def discard(self, keys: Iterable[str]) -> None:
         """Delete files that the ledger has let go of. The sweep gets any that this misses."""

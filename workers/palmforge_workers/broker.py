@@ -3,6 +3,7 @@
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from celery import Celery
 
@@ -56,7 +57,8 @@ class Broker:
 
     def ring(self, queue: str, pace: Pace = Pace.NORMAL) -> None:
         if self._backlog.acquire(blocking=False):
-            self._sender.submit(self._send, queue, pace)
+            with suppress(RuntimeError):  # The process is closing.
+                self._sender.submit(self._send, queue, pace)
 
     def check(self) -> None:
         try:

@@ -30,8 +30,9 @@ from palmforge.shards import file_sha256
 from palmforge.specs.synthesis import SynthesisSpec
 from palmforge.storage import FolderStorage
 from palmforge.storage.folder import move_durably
-from palmforge_models.card import GRAPH, read_card
+from palmforge_models.card import CARD, DONORS, GRAPH, read_card
 from palmforge_models.errors import ModelError
+from palmforge_models.seeds import key
 from palmforge_models.starters import STARTERS
 from palmforge_workers.backend import Backend
 from palmforge_workers.catalog import Catalog
@@ -86,7 +87,9 @@ def _bring_model(model: str | Path | None, settings: Settings, backend: Backend,
         read_card(Path(model))
         if not Path(model, GRAPH).is_file():
             raise InvalidRequestError(f"The model has no {GRAPH}.")
-        model_id, folder = f"local-{file_sha256(Path(model, GRAPH))[:16]}", Path(model).resolve()
+        folder = Path(model).resolve()
+        digests = [file_sha256(folder / name) for name in (CARD, GRAPH, DONORS) if (folder / name).is_file()]
+        model_id = f"local-{key(*digests)}"
     else:
         model_id, folder = str(model), scratch
         with closing(Backend(settings)) as source:
@@ -135,8 +138,9 @@ def _make(
     out: Path,
     on_progress: OnProgress | None,
 ) -> Job:
-    if earlier := operations.jobs(limit=1).data:
-        job = earlier[0]
+    job = next(iter(operations.jobs(limit=1).data), None)
+    # A run that failed before its first shard has left nothing to lose, and binds the folder to nothing.
+    if job and (job.status != "failed" or job.progress.completed):
         _refuse_another_spec(out, "an unfinished dataset", job.input, wanted)
         if job.status != "succeeded":
             if not job.finished:  # The lock shows that its process is gone, so its lease need not run out.

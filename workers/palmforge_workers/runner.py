@@ -102,9 +102,9 @@ class Runner:
         with suppress(Stopped, UnavailableError):
             if claim.number == 0:
                 tasks.renew(claim, lease.latest)  # The last progress, which may explain the failure.
-            lease.patiently(tasks.release, claim, cause, final)
+            delay = lease.patiently(tasks.release, claim, cause, final)
+            self.backend.ring_after(delay, KINDS[claim.kind].queue)
             remove_orphans(self.backend, claim.prefix)
-            self.backend.ring(KINDS[claim.kind].queue)
 
 
 def _diagnose(error: Exception) -> tuple[JobError | None, bool]:

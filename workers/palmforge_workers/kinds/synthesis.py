@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 from pydantic import ValidationError
 
-from palmforge.errors import DamagedError, InvalidRequestError, explain
+from palmforge.errors import ConflictError, DamagedError, InvalidRequestError, explain
 from palmforge.ledger import Pace, work_owner
 from palmforge.manifest import LINEAGE
 from palmforge.resources import DatasetInfo, ModelRef
@@ -28,7 +28,6 @@ SPEC = SynthesisSpec
 MAX_SHARDS = 50_000
 SHEET_SIDE = 6
 _SMALL_JOB = 2000
-_PLAN = "plan.npy"
 S = TypeVar("S", bound=SynthesisSpec)
 
 # Each lane keeps its last job's synthesizer and plan, which the job's next shard needs again.
@@ -74,7 +73,9 @@ def run(spec: SynthesisSpec, context: Context) -> None:
     on_progress(0)
     plan = io.BytesIO()
     np.save(plan, synthesizer_for(spec, context).plan(spec.identities, on_progress))
-    context.result.files.append(context.store(work_owner(context.job_id), _PLAN, plan.getvalue()))
+    context.result.files.append(
+        context.store(work_owner(context.job_id), _plan_name(spec, context), plan.getvalue())
+    )
     context.fan_out(len(_starts(spec)), spec.images)
 
 
@@ -131,6 +132,11 @@ def synthesizer_for(spec: SynthesisSpec, context: Context) -> "Synthesizer":
     return Synthesizer(spec.method, folder, spec.options, spec.seed, context.device, context.threads)
 
 
+def _plan_name(spec: SynthesisSpec, context: Context) -> str:
+    """Holds the model's digest, so that an upgrade that changes a starter cannot mix two in one dataset."""
+    return f"plan-{context.model(spec.model).digest if spec.model else 'bare'}.npy"
+
+
 def _starts(spec: SynthesisSpec) -> range:
     assert spec.shard_size is not None
     return range(0, spec.images, spec.shard_size)
@@ -139,12 +145,15 @@ def _starts(spec: SynthesisSpec) -> range:
 def _prepared(spec: SynthesisSpec, context: Context) -> tuple["Synthesizer", np.ndarray]:
     if getattr(_last, "job_id", None) != context.job_id:
         synthesizer = synthesizer_for(spec, context)
-        file = context.backend.ledger.files.get(work_owner(context.job_id), _PLAN)
+        file = context.backend.ledger.files.get(work_owner(context.job_id), _plan_name(spec, context))
+        if file is None:
+            raise ConflictError(
+                f"{spec.model} is no longer the model that this job began with. Start it afresh.",
+                code="model_changed",
+            )
         try:
-            plan = np.load(context.fetch(file)) if file else None
-        except DamagedError:
-            plan = None
-        if plan is None:  # A plan follows from the spec, so a lost one costs only time.
+            plan = np.load(context.fetch(file))
+        except DamagedError:  # A plan follows from the spec, so a lost one costs only time.
             plan = synthesizer.plan(spec.identities, lambda _: context.check())
         _last.job_id, _last.prepared = context.job_id, (synthesizer, plan)
     return _last.prepared
