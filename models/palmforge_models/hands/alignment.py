@@ -55,7 +55,7 @@ def align_hand(
     hand = locate_hand(finder or hand_finder(), photo)
     if not hand.shows_palm:
         raise Refused(Reason.BACK_OF_HAND, "The photo shows the back of a hand.")
-    # The knuckles alone: the wrist is often out of the picture or under a sleeve, and then its keypoint wanders.
+    # The knuckles alone: the wrist's keypoint wanders when it is out of the picture or under a sleeve.
     palm = fit_similarity(np.array(layout.KNUCKLES), hand.points[KNUCKLES], mirrored=not hand.thumb_on_left)
     require_detail(float(np.linalg.norm(palm[:, 0])), size)
     if (visible := _visible_share(palm, image)) < MIN_VISIBLE:

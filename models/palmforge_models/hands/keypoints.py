@@ -9,6 +9,7 @@ from palmforge_models.hands.warping import Pyramid, transform
 
 WRIST, INDEX_KNUCKLE, MIDDLE_KNUCKLE, RING_KNUCKLE, LITTLE_KNUCKLE = 0, 5, 9, 13, 17
 KNUCKLES = [INDEX_KNUCKLE, MIDDLE_KNUCKLE, RING_KNUCKLE, LITTLE_KNUCKLE]
+MAX_HANDS = 4
 
 
 @dataclass(frozen=True)

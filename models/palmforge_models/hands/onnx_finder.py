@@ -3,13 +3,12 @@
 import numpy as np
 
 from palmforge_models.hands.conversion import tflite_to_onnx
-from palmforge_models.hands.keypoints import Hand
+from palmforge_models.hands.keypoints import MAX_HANDS, Hand
 from palmforge_models.hands.warping import Pyramid, square_at, transform, unit
 from palmforge_models.hands.weights import Weights
 from palmforge_models.sessions import open_session
 
 DETECTOR_SIZE, LANDMARKER_SIZE = 192, 224
-MAX_PALMS = 4
 
 
 def _anchors(cells: int, each: int) -> np.ndarray:
@@ -46,7 +45,7 @@ class OnnxFinder:
         palms = offsets[0, likely].reshape(-1, 9, 2) / DETECTOR_SIZE
         palms[:, [0, *range(2, 9)]] += ANCHORS[likely, None]
         squares: list[np.ndarray] = []
-        while len(palms) and len(squares) < MAX_PALMS:
+        while len(palms) and len(squares) < MAX_HANDS:
             same = _overlaps_first(palms[:, 0], palms[:, 1])
             palm = np.average(palms[same], axis=0, weights=scores[same])
             centre, _, wrist, _, knuckle = transform(whole, palm[:5])

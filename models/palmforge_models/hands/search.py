@@ -13,6 +13,7 @@ from palmforge_models.photos import Reason, Refused
 
 # The detector misses a hand that fills the picture, so it is also shown the photo with a margin around it.
 ZOOMS = (1.0, 1.6, 2.5)
+MIN_ATTEMPTS = 2  # One pass often sees only one of two hands.
 # Degrees of turn, side in hand lengths, and mirroring, of the views whose keypoints are averaged.
 VIEWS = ((8, 3.0, False), (-8, 3.0, True), (-8, 2.5, False), (8, 2.5, True))
 MAX_ROUNDS = 3
@@ -32,19 +33,19 @@ class _Sighting(NamedTuple):
 
 def locate_hand(finder: HandFinder, photo: Pyramid) -> Hand:
     """Raises `Refused` if the photo shows no hand, or several."""
-    doubtful = []
-    for shown in _renderings(photo):
-        for zoom in ZOOMS:
-            seen = _distinct(_settle(finder, photo, hand) for hand in finder.find(shown, shown.whole(zoom)))
-            sure = [sighting.hand for sighting in seen if sighting.doubt < SURE]
-            if len(sure) == len(seen) == 1:
-                return sure[0]
-            if len(seen) > 1:
-                raise Refused(Reason.SEVERAL_HANDS, f"The photo shows {len(seen)} hands; it must show one.")
-            doubtful += seen
-    if not doubtful:
+    seen: list[_Sighting] = []
+    attempts = ((shown, zoom) for shown in _renderings(photo) for zoom in ZOOMS)
+    for count, (shown, zoom) in enumerate(attempts, 1):
+        for hand in finder.find(shown, shown.whole(zoom)):
+            if not any(known.doubt < SURE and _same(hand, known.hand) for known in seen):
+                seen = _distinct([*seen, _settle(finder, photo, hand)])
+        if count >= MIN_ATTEMPTS and any(sighting.doubt < SURE for sighting in seen):
+            break
+    if not seen:
         raise Refused(Reason.NO_HAND, "No hand was found.")
-    return min(doubtful, key=lambda sighting: sighting.doubt).hand
+    if len(seen) > 1:
+        raise Refused(Reason.SEVERAL_HANDS, f"The photo shows {len(seen)} hands; it must show one.")
+    return seen[0].hand
 
 
 def _renderings(photo: Pyramid) -> Iterator[Pyramid]:
@@ -78,10 +79,14 @@ def _view_of(hand: Hand, degrees: float, side: float, mirrored: bool) -> np.ndar
     return square_at(knuckle, up, side * hand.length, mirrored)
 
 
+def _same(hand: Hand, other: Hand) -> bool:
+    return bool(np.linalg.norm(hand.centre - other.centre) < 0.75 * max(hand.length, other.length))
+
+
 def _distinct(sightings: Iterable[_Sighting | None]) -> list[_Sighting]:
     """Without second sightings of one hand, and without hands far in the background."""
     kept: list[_Sighting] = []
     for new in sorted(filter(None, sightings), key=lambda sighting: sighting.doubt):
-        if all(np.linalg.norm(new.hand.centre - hand.centre) > hand.length / 2 for hand, _ in kept):
+        if not any(_same(new.hand, hand) for hand, _ in kept):
             kept.append(new)
     return [one for one in kept if one.hand.length >= BYSTANDER * max(hand.length for hand, _ in kept)]

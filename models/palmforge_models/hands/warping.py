@@ -43,10 +43,12 @@ class Pyramid:
         side = size * oversample
         step = np.linalg.norm(square[:, :2], 2) / side
         level = max(0, int(np.log2(step) + 0.5))
-        matrix = square / 2**level / [side, side, 1]
+        matrix = square / [side, side, 1]
         matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV puts pixel centres on whole numbers.
         flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if oversample > 1 else cv2.INTER_LINEAR)
-        view = cv2.warpAffine(self._level(level), matrix, (side, side), flags=flags, borderValue=self.fill)
+        view = cv2.warpAffine(
+            self._level(level), matrix / 2**level, (side, side), flags=flags, borderValue=self.fill
+        )
         return cv2.resize(view, (size, size), interpolation=cv2.INTER_AREA)
 
     def rgb_view(self, square: np.ndarray, size: int) -> np.ndarray:
@@ -60,7 +62,5 @@ class Pyramid:
 
     def _level(self, level: int) -> np.ndarray:
         while len(self.levels) <= level:
-            last = self.levels[-1]
-            even = cv2.copyMakeBorder(last, 0, last.shape[0] % 2, 0, last.shape[1] % 2, cv2.BORDER_REPLICATE)
-            self.levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+            self.levels.append(cv2.pyrDown(self.levels[-1]))
         return self.levels[level]

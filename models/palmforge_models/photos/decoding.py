@@ -6,16 +6,11 @@ import numpy as np
 import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from palmforge_models.photos.formats import FORMATS
 from palmforge_models.photos.pixels import drop_equal_channels
 from palmforge_models.photos.refusal import Reason, Refused
 
 MAX_PIXELS = 64_000_000
-# Pillow knows many more formats, some of which start other programs. Only these are ever tried.
-FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "HEIF", "AVIF", "PPM", "GIF", "JPEG2000")
-SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif", ".hif"}
-    | {".avif", ".pgm", ".ppm", ".gif", ".jp2"}
-)
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
@@ -24,7 +19,7 @@ def decode(data: bytes) -> np.ndarray:
     """The picture as a viewer shows it: EXIF rotation applied, and transparent parts black."""
     too_large = Refused(Reason.TOO_LARGE, f"The photo has more than {MAX_PIXELS:,} pixels.")
     try:
-        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+        with Image.open(io.BytesIO(data), formats=list(FORMATS)) as image:
             if image.width * image.height <= MAX_PIXELS:
                 ImageOps.exif_transpose(image, in_place=True)
                 return to_pixels(image)

@@ -1,0 +1,21 @@
+"""The import job: a user's photos become a dataset. The work is in `palmforge_workers.importing`."""
+
+from typing import Any
+
+from palmforge.resources import new_id
+from palmforge.specs.importing import ImportSpec
+from palmforge_workers.catalog import Catalog
+from palmforge_workers.context import Context
+
+SPEC = ImportSpec
+
+
+def admit(spec: ImportSpec, catalog: Catalog) -> ImportSpec:
+    catalog.upload(spec.upload)
+    return spec.model_copy(update={"collection": spec.collection or new_id("collection")})
+
+
+def run(spec: ImportSpec, context: Context) -> dict[str, Any]:
+    from palmforge_workers.importing.job import import_photos  # The gateway needs no image libraries.
+
+    return import_photos(spec, context)
