@@ -53,7 +53,7 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """One transaction. Lock a job's row before its tasks', or two writers can deadlock."""
+        """One transaction. If PostgreSQL ends it, as in a deadlock, that is an `UnavailableError`."""
         with self.read() as connection:
             connection.exec_driver_sql(self._begin)
             yield connection

@@ -121,7 +121,8 @@ class Tasks:
 
     def claim(self, worker: str, waiting: list[Row[Any]]) -> Claim | None:
         """Lease a task of the first waiting job that still has one."""
-        for job_id, status in waiting:
+        for candidate in waiting:
+            job_id, status = candidate.id, candidate.status
             this_job = jobs.c.id == job_id
             with self._database.write() as connection:
                 if status == "queued":
@@ -138,7 +139,7 @@ class Tasks:
         """Extend the lease and record progress. False if the lease is lost or the job has stopped."""
         renewed = update(tasks).where(_held(claim)).values(due_at=Now() + self._settings.lease_seconds)
         if claim.number > 0:  # One statement and no lock on the job, which many workers share.
-            renewed = renewed.where(exists().where(jobs.c.id == claim.job_id, ACTIVE))
+            renewed = renewed.where(_is_active(claim))
             if report.completed is not None:
                 renewed = renewed.values(completed=report.completed)
             with self._database.read() as connection:
@@ -161,11 +162,15 @@ class Tasks:
         """End a task with its result. Returns the keys now unused, or None if the lease is lost."""
         done = update(tasks).where(_held(claim)).values(state="done", completed=report.completed or 0)
         with self._database.write() as connection:
-            if not _lock_active(connection, claim.job_id) or not connection.execute(done).rowcount:
+            # A part locks its job last, in `_count_part`, because every worker of the job waits for that row.
+            locked = claim.is_part or _lock_active(connection, claim.job_id)
+            if not locked or not connection.execute(done.where(_is_active(claim))).rowcount:
                 return None
             unused = record(connection, result.files, claim.job_id)
             if claim.is_part:
-                _count_part(connection, claim, report.completed or 0)
+                if not _count_part(connection, claim, report.completed or 0):
+                    connection.rollback()
+                    return None
             elif result.parts:
                 _fan_out(connection, claim, result)
             elif result.redo:
@@ -194,7 +199,7 @@ class Tasks:
             found = connection.execute(select(tasks.c.job_id, tasks.c.id).where(lost)).all()
         for job_id, task_id in found:
             with self._database.write() as connection:
-                self._release(connection, job_id, and_(lost, tasks.c.id == task_id), error, pause=False)
+                self._release(connection, job_id, and_(lost, tasks.c.id == task_id), error, expired=True)
         return len(found)
 
     def _release(
@@ -204,14 +209,17 @@ class Tasks:
         which: ColumnElement[bool],
         error: JobError | None,
         final: bool = False,
-        pause: bool = True,
+        expired: bool = False,
     ) -> float:
         _lock_active(connection, job_id)
-        task = connection.execute(select(tasks).where(which).with_for_update()).first()
+        # An expired task whose row is locked is being renewed or committed after all.
+        task = connection.execute(select(tasks).where(which).with_for_update(skip_locked=expired)).first()
         if task is None:
             return 0
         failures = 0 if task.progressed else task.failures + bool(error)
-        delay = self._settings.retry_seconds * 2 ** min(max(failures - 1, 0), 6) if error and pause else 0
+        delay = (
+            self._settings.retry_seconds * 2 ** min(max(failures - 1, 0), 6) if error and not expired else 0
+        )
         ready = update(tasks).where(tasks.c.id == task.id)
         connection.execute(
             ready.values(state="ready", failures=failures, due_at=Now() + delay if delay else 0)
@@ -245,6 +253,10 @@ def _held(claim: Claim) -> ColumnElement[bool]:
     return and_(tasks.c.id == claim.task_id, tasks.c.attempt == claim.attempt, tasks.c.state == "running")
 
 
+def _is_active(claim: Claim) -> ColumnElement[bool]:
+    return exists().where(jobs.c.id == claim.job_id, ACTIVE)
+
+
 def _lock_active(connection: Connection, job_id: str) -> bool:
     status = select(jobs.c.status).where(jobs.c.id == job_id).with_for_update(key_share=True)
     return connection.scalar(status) in UNFINISHED
@@ -270,14 +282,15 @@ def _fan_out(connection: Connection, claim: Claim, result: Result) -> None:
     )
 
 
-def _count_part(connection: Connection, claim: Claim, completed: int) -> None:
-    count = update(jobs).where(jobs.c.id == claim.job_id).returning(jobs.c.parts_left)
-    count = count.values(
-        parts_left=jobs.c.parts_left - 1, completed=jobs.c.completed + completed, served_at=Now()
-    )
-    if connection.scalar(count) == 0:
+def _count_part(connection: Connection, claim: Claim, completed: int) -> bool:
+    """False if the job has stopped."""
+    count = update(jobs).where(jobs.c.id == claim.job_id, ACTIVE).returning(jobs.c.parts_left)
+    count = count.values(parts_left=jobs.c.parts_left - 1, completed=jobs.c.completed + completed)
+    left = connection.scalar(count.values(served_at=Now()))
+    if left == 0:
         last = and_(tasks.c.job_id == claim.job_id, tasks.c.number == claim.parts + 1)
         connection.execute(update(tasks).where(last).values(state="ready", due_at=0))
+    return left is not None
 
 
 def _succeed(connection: Connection, claim: Claim, result: Result) -> list[str]:

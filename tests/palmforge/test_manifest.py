@@ -17,7 +17,7 @@ def test_reading_checks_each_shard(folder):
     assert len(list(read_dataset(folder))) == 24
     shard = folder / read_manifest(folder).shards[1].name
     shard.write_bytes(shard.read_bytes().replace(b"person", b"PERSON"))
-    with pytest.raises(DamagedError, match="000001.tar does not match"):
+    with pytest.raises(DamagedError, match=r"000001\.tar does not match"):
         list(read_dataset(folder))
 
 

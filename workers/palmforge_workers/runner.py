@@ -101,7 +101,7 @@ class Runner:
         # If the ledger is away, the lease runs out and the sweep does all this.
         with suppress(Stopped, UnavailableError):
             if claim.number == 0:
-                tasks.renew(claim, lease.latest)  # The last progress, which may explain the failure.
+                lease.patiently(tasks.renew, claim, lease.latest)  # Its last progress may explain it.
             delay = lease.patiently(tasks.release, claim, cause, final)
             self.backend.ring_after(delay, KINDS[claim.kind].queue)
             remove_orphans(self.backend, claim.prefix)
