@@ -1,4 +1,4 @@
-"""The same two models on Google's runtime, from the `mediapipe` extra. That runtime reports usage to Google."""
+"""The same two models on Google's runtime, from the `mediapipe` extra. It reports usage to Google."""
 
 import io
 import threading
@@ -30,7 +30,7 @@ class MediaPipeFinder:
             self._landmarker = mediapipe.tasks.vision.HandLandmarker.create_from_options(options)
         except (ImportError, OSError) as error:
             raise HandModelsError(
-                f"Google's runtime does not load: {error}. It needs the `mediapipe` extra, libEGL and libGLESv2."
+                f"Google's runtime does not load: {error}. It needs the `mediapipe` extra, EGL and GLES."
             ) from error
         self._mediapipe = mediapipe
         self._lock = threading.Lock()

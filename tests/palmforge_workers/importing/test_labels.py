@@ -10,7 +10,10 @@ from palmforge_workers.importing.labels import take_inventory
 from palmforge_workers.importing.sources import Entry
 
 PHOTOS = ["a/1.jpg", "a/2.JPG", "José/3.png"]
-CLEAN = "path,identity,subject,hand,session\na/1.jpg,007,7,left,1\na/2.JPG,007,7,left,2\nJosé/3.png,Zoë,8,right,1\n"
+CLEAN = (
+    "path,identity,subject,hand,session\n"
+    "a/1.jpg,007,7,left,1\na/2.JPG,007,7,left,2\nJosé/3.png,Zoë,8,right,1\n"
+)
 
 
 def inventory(paths, table=None, rule="auto", wrapper="", table_name="labels.csv"):
@@ -74,6 +77,7 @@ SAVED = {
     "bare names": CLEAN.replace("a/", "").replace("José/", ""),
     "decomposed accents": CLEAN.replace("é", "e\u0301").replace("ë", "e\u0308"),
     "kept zeros": CLEAN.replace("007", '="007"'),
+    "whole numbers as floats": CLEAN.replace(",7,", ",7.0,", 1),
     "joined files": CLEAN + CLEAN,
     "said once": CLEAN.replace("007,7,left,2", "007,,NA,2"),
 }

@@ -81,8 +81,8 @@ def _label_by_folders(photos: list[Photo], rule: FolderRule) -> list[Photo]:
             others, example = examples.setdefault(folders[0], (folders, photo.path))
             if others != folders:
                 raise InputError(
-                    f"It is unclear whether {example!r} and {photo.path!r} show one palm. Add a labels.csv, or "
-                    "set `folders` to the level that names the identity: first, last, all or none."
+                    f"It is unclear whether {example!r} and {photo.path!r} show one palm. "
+                    "Add a labels.csv, or set `folders` to the right level: first, last, all or none."
                 )
         chosen = {"last": folders[-1:], "all": folders, "none": []}.get(rule, folders[:1])
         labelled.append(replace(photo, label="/".join(chosen), hand=hand))
@@ -161,7 +161,7 @@ class _PathIndex:
 
     def __init__(self, paths: list[str]) -> None:
         self._exact = set(paths)
-        self._by_name = defaultdict(list)
+        self._by_name = defaultdict[tuple[str, ...], list[str]](list)
         for path in sorted(self._exact):
             parts = path.casefold().split("/")
             self._by_name[parts[-1],].append(path)

@@ -142,7 +142,7 @@ def _list_archive(path: Path, stack: ExitStack) -> Iterator[Entry]:
 
 def _list_zip(file: Any, stack: ExitStack) -> Iterator[Entry]:
     metered = _Metered(file, MAX_ZIP_INDEX_BYTES, lambda index: _limit_count(index.count(b"PK\1\2")))
-    archive = stack.enter_context(zipfile.ZipFile(metered, metadata_encoding="latin-1"))  # type: ignore[call-overload]
+    archive = stack.enter_context(zipfile.ZipFile(metered, metadata_encoding="latin-1"))
     archive.fp = file
 
     def load(member: zipfile.ZipInfo, most: int = MAX_FILE_BYTES) -> bytes:

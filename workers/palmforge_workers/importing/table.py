@@ -111,6 +111,6 @@ def _columns(heading: list[str]) -> dict[str, int]:
 
 
 def _tidy(cell: str) -> str:
-    """Without outer spaces, or the ="007" with which a spreadsheet is told to keep zeros."""
+    """Without outer spaces, the ="007" that keeps zeros in a spreadsheet, or the .0 that pandas adds."""
     cell = unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff\x1a")
-    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+    return re.sub(r'^="(.*)"$|^(\d+)\.0$', r"\1\2", cell)
