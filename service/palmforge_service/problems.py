@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import compile_path
 
 from palmforge.errors import InvalidRequestError, PalmforgeError, explain
 from palmforge.resources import Problem
@@ -47,13 +48,22 @@ def problem_of(error: PalmforgeError) -> Response:
     return problem(error.status, error.code, str(error))
 
 
+def _methods_at(request: Request) -> str:
+    """Starlette names only the first matching route's."""
+    paths, asked = request.app.openapi()["paths"], request.scope["path"]
+    matching = (path for path in paths if compile_path(path)[0].match(asked))
+    return ", ".join(map(str.upper, paths.get(asked) or paths.get(next(matching, None), ())))
+
+
 def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(PalmforgeError)
     async def ours(_: Request, error: PalmforgeError) -> Response:
         return problem_of(error)
 
     @app.exception_handler(HTTPException)
-    async def starlettes(_: Request, error: HTTPException) -> Response:
+    async def starlettes(request: Request, error: HTTPException) -> Response:
+        if error.status_code == 405 and (allowed := _methods_at(request)):
+            return problem(405, "method_not_allowed", f"This path takes only {allowed}.", {"Allow": allowed})
         code = "too_large" if error.status_code == 413 else HTTPStatus(error.status_code).name.lower()
         return problem(error.status_code, code, error.detail, error.headers)
 

@@ -42,6 +42,11 @@ def test_errors_are_problem_details(deployment, method, path, status):
     assert response.json()["status"] == status
 
 
+def test_a_wrong_method_is_told_the_right_ones(embedded):
+    for path, allowed in (("/v1/models", {"GET", "POST"}), ("/v1/datasets/a", {"GET", "DELETE"})):
+        assert set(embedded.http.put(path).headers["Allow"].split(", ")) == allowed
+
+
 def test_metrics_count_waiting_and_running_work(deployment, tmp_path):
     def metric(name, **labels):
         families = text_string_to_metric_families(deployment.http.get("/metrics").text)

@@ -63,7 +63,7 @@ class Deployment:
         self.workers.append(self._process(name, words, (self.folder / name / "heartbeat").exists, own))
         return self.workers[-1].start()
 
-    def submit(self, kind, **spec):
+    def submit(self, kind, /, **spec):
         response = self.http.post(f"/v1/jobs/{kind}", json=spec)
         assert response.status_code == 202, response.text
         return response.json()
@@ -86,7 +86,7 @@ class Deployment:
     def wait(self, job, status="succeeded", seconds=120):
         return self.until(job, lambda now: now["status"] == status, seconds)
 
-    def run(self, kind, **spec):
+    def run(self, kind, /, **spec):
         """Submit a job, and return it once it has succeeded."""
         return self.wait(self.submit(kind, **spec))
 

@@ -96,8 +96,12 @@ class Servers:
 
     def __exit__(self, *_):
         for server in self._all:
-            if server.popen:
-                server.stop() if server is self.postgres else server.kill()
+            if server.popen and server is self.postgres:
+                server.signal(signal.SIGQUIT)  # Frees its shared memory, and skips the slow checkpoint.
+                server.signal(signal.SIGCONT)
+                server.popen.wait(90)
+            elif server.popen:
+                server.kill()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def environment(self):
