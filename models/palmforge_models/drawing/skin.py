@@ -27,7 +27,7 @@ def smooth_noise(rng: Rng, side: int, cells: int) -> np.ndarray:
 
 
 def _grooves(paths: np.ndarray, side: int, softness: float) -> np.ndarray:
-    """Soft lines, up to 1 deep. All are drawn faint, and most again without their ends, so that they taper."""
+    """Soft lines, up to 1 deep. All are drawn faint, and most again without their ends, so they taper."""
     canvas = np.zeros((side, side), np.uint8)
     stroke(canvas, paths, 120)
     stroke(canvas, paths[::2, :-1], 190)
@@ -52,7 +52,7 @@ def draw_relief(creases: Creases, rng: Rng, side: int, line_depth: float = 1.0) 
     """Float32 grey levels around zero, creases negative. All of it is fixed for the identity."""
     scale = side / 128
     strands = _strands(creases.principal, rng)
-    principal, medium, fine = (rng.uniform((14, 8, 4), (32, 20, 17)) * line_depth).tolist()
+    principal, medium, fine = (rng.uniform((21, 8, 4), (34, 20, 15)) * line_depth).tolist()
     lines = principal * _grooves(strands, side, rng.uniform(0.7, 1.3) * scale)
     lines += medium * _grooves(trace(creases.medium), side, rng.uniform(0.7, 1.2) * scale)
     lines += fine * _grooves(trace(np.concatenate([creases.fine, creases.thenar])), side, 0.55 * scale)

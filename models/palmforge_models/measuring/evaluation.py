@@ -87,7 +87,7 @@ def _score(
     pairing: Pairing,
     advance: Callable[[int], None],
 ) -> tuple[Pairs, Pairs, tuple[np.ndarray, np.ndarray]]:
-    """The genuine pairs, the impostor pairs, and the probes with whether each found its own enrolled image."""
+    """The genuine pairs, the impostor pairs, and the probes with whether each ranked its own palm first."""
     everyone = np.arange(len(templates))
     # Each identity enrols its earliest image, outside the fold under test.
     held_out = (

@@ -79,7 +79,7 @@ def variety(data: Embedded) -> dict[str, float] | None:
 
 
 def distinctness(data: Embedded, threshold: float) -> tuple[dict[str, object], list[tuple[int, int, float]]]:
-    """The count of identities that match no earlier one, and the closest pairs as (group, group, similarity)."""
+    """How many identities match no earlier one, and the closest pairs as (group, group, similarity)."""
     centres = data.centres()
     likeness = centres @ centres.T
     likeness[np.triu_indices(len(centres))] = -np.inf

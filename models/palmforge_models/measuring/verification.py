@@ -81,7 +81,7 @@ def verify(genuine: Pairs, impostor: Pairs, people: int) -> dict[str, object]:
 def _resample(
     genuine: Pairs, impostor: Pairs, people: int, tail_from: float, fars: list[float]
 ) -> np.ndarray:
-    """EER and TARs of each resample. The highest impostors all count; a weighted sample stands for the rest."""
+    """EER and TARs of each resample. The highest impostors all count, and a sample stands for the rest."""
     in_tail = impostor.scores > tail_from
     stride = -(-len(impostor.scores) // _BULK_PAIRS)
     bulk = stream("bulk").choice(len(in_tail), len(in_tail) // stride, replace=stride > 1)

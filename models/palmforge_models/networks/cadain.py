@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from palmforge_models.networks.layers import LATENT_SIZE, Modulation, Residual, upsample
+from palmforge_models.networks.layers import LATENT_SIZE, Doubling, Modulation, Residual
 from palmforge_models.networks.pix2pix import unet_widths
 
 _STYLE_SIZE = 128
@@ -12,12 +12,12 @@ _STYLE_SIZE = 128
 class _Block(nn.Module):
     """A convolution, then CAdaIN: instance norm, the latent's scale and shift, and spatial noise."""
 
-    def __init__(self, conv: nn.Conv2d) -> None:
+    def __init__(self, conv: nn.Module, channels: int) -> None:
         super().__init__()
         self.conv = conv
-        self.norm = nn.GroupNorm(conv.out_channels, conv.out_channels, affine=False)
-        self.modulate = Modulation(_STYLE_SIZE, conv.out_channels)
-        self.noise_gain = nn.Parameter(torch.full((conv.out_channels, 1, 1), 0.05))
+        self.norm = nn.InstanceNorm2d(channels)
+        self.modulate = Modulation(_STYLE_SIZE, channels)
+        self.noise_gain = nn.Parameter(torch.full((channels, 1, 1), 0.05))
 
     def forward(self, features: Tensor, style: Tensor, noise: Tensor) -> Tensor:
         features = self.modulate(self.norm(self.conv(features)), style)
@@ -36,15 +36,15 @@ class CadainGenerator(nn.Module):
             *(nn.Linear(_STYLE_SIZE, _STYLE_SIZE), nn.LeakyReLU(0.2)),
         )
         self.down = nn.ModuleList(
-            _Block(nn.Conv2d(outer, inner, 4, 2, 1))
+            _Block(nn.Conv2d(outer, inner, 4, 2, 1), inner)
             for outer, inner in zip([condition_channels, *widths], widths, strict=False)
         )
         inputs = [widths[-1], *(2 * each for each in widths[-2:0:-1])]
         self.up = nn.ModuleList(
-            _Block(nn.Conv2d(inner, outer, 3, 1, 1))
+            _Block(Doubling(inner, outer, bias=False), outer)
             for inner, outer in zip(inputs, widths[-2::-1], strict=True)
         )
-        self.paint = nn.ConvTranspose2d(2 * width, channels, 4, 2, 1)
+        self.paint = Doubling(2 * width, channels)
 
     def forward(self, condition: Tensor, latent: Tensor, noise: Tensor) -> Tensor:
         style = self.style(latent)
@@ -53,7 +53,7 @@ class CadainGenerator(nn.Module):
             skips.append(down(skips[-1], style, noise))
         features = skips.pop()
         for up in self.up:
-            features = torch.cat([up(upsample(features), style, noise), skips.pop()], dim=1)
+            features = torch.cat([up(features, style, noise), skips.pop()], dim=1)
         return self.paint(features).float().tanh()
 
 

@@ -1,5 +1,7 @@
 """The default generator, with its encoder and critic. Nothing in them runs above 64×64."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -33,7 +35,7 @@ class LightGenerator(nn.Module):
         super().__init__()
         self.fold = _fold(size)
         top = _WIDTHS[0]
-        steps = list(zip(_WIDTHS, _WIDTHS[1:], strict=False))
+        steps = list(pairwise(_WIDTHS))
         self.style = nn.Sequential(nn.Linear(LATENT_SIZE, _STYLE_SIZE), nn.LeakyReLU(0.2))
         self.stem = conv_norm_relu(condition_channels * self.fold**2, top)
         self.down = nn.ModuleList(conv_norm_relu(wide, deep, stride=2) for wide, deep in steps)

@@ -1,7 +1,11 @@
 """The pix2pix U-Net and PatchGAN (Isola et al., 2017), without dropout, so that images follow from seeds."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
+
+from palmforge_models.networks.layers import Doubling
 
 
 def unet_widths(size: int, width: int) -> list[int]:
@@ -14,16 +18,14 @@ class Pix2PixGenerator(nn.Module):
         super().__init__()
         widths = unet_widths(size, width)
         self.down = nn.ModuleList([nn.Conv2d(condition_channels, width, 4, 2, 1)])
-        self.up = nn.ModuleList(
-            [nn.Sequential(nn.ReLU(), nn.ConvTranspose2d(2 * width, channels, 4, 2, 1), nn.Tanh())]
-        )
-        for level, (outer, inner) in enumerate(zip(widths, widths[1:], strict=False), start=2):
+        self.up = nn.ModuleList([nn.Sequential(nn.ReLU(), Doubling(2 * width, channels), nn.Tanh())])
+        for level, (outer, inner) in enumerate(pairwise(widths), start=2):
             innermost = level == len(widths)
             norm = nn.Identity() if innermost else nn.BatchNorm2d(inner)
             self.down.append(
                 nn.Sequential(nn.LeakyReLU(0.2), nn.Conv2d(outer, inner, 4, 2, 1, bias=innermost), norm)
             )
-            grow = nn.ConvTranspose2d(inner if innermost else 2 * inner, outer, 4, 2, 1, bias=False)
+            grow = Doubling(inner if innermost else 2 * inner, outer, bias=False)
             self.up.insert(0, nn.Sequential(nn.ReLU(), grow, nn.BatchNorm2d(outer)))
 
     def forward(self, condition: Tensor) -> Tensor:

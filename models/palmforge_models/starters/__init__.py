@@ -3,5 +3,5 @@
 from pathlib import Path
 
 STARTERS: dict[str, Path] = {
-    f"starter-{name}": Path(__file__).parent / name for name in ("canny2palm", "rpg")
+    f"starter-{name}": Path(__file__).parent / name for name in ("canny2palm", "rpg", "recognizer")
 }

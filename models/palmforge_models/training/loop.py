@@ -105,7 +105,7 @@ def take_step(phases: Sequence[Phase], batch: Batch, device: torch.device, mixed
 def train(
     objective: Objective, schedule: Schedule, folder: Path, device: torch.device, watcher: Watcher
 ) -> bool:
-    """Go on from the checkpoint in `folder`, if there is one. False means stopped early, checkpoint written."""
+    """Go on from the checkpoint in `folder`, if there is one. False: stopped early, checkpoint written."""
     rank, world = _rank_and_world()
     modules = [phase.losses.to(device, memory_format=torch.channels_last) for phase in objective.phases]  # type: ignore[call-overload]
     optimizers = [phase.optimizer for phase in objective.phases]

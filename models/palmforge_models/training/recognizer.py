@@ -102,7 +102,7 @@ class RecognizerObjective:
     @torch.no_grad()
     def _first_centres(self) -> Tensor:
         """Random, or when fine-tuning where the model already puts each identity, so as not to upset it."""
-        centres = 0.01 * torch.randn(len(self._counts), self._backbone.embedding_size)
+        centres = 0.003 * torch.randn(len(self._counts), self._backbone.embedding_size)
         if self._config.start_from and len(centres) <= _IMPRINTED_IMAGES // 4:
             embed = _Deployed(self._backbone).eval()
             numbers = self._by_label[self._starts[:, None] + self._counts[:, None] * np.arange(4) // 4]

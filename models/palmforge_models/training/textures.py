@@ -47,7 +47,7 @@ def calibrate_contrast(card: ModelCard, palms: Palms) -> float:
         drawn = np.stack([method.palm_condition(row, stream("calibration", n)) for n, row in enumerate(rows)])
         return abs(method.density(drawn, method.recipe) - method.density(real, method.recipe))
 
-    return min((0.85, 1.0, 1.2, 1.5), key=gap)
+    return min((1.0, 1.2, 1.5), key=gap)
 
 
 def _align(grey: np.ndarray, reference: np.ndarray) -> np.ndarray | None:

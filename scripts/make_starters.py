@@ -1,0 +1,44 @@
+"""Makes the starter models again, from tongji-train alone.
+
+python -m scripts.make_starters --data FOLDER_OF_ZIPS
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from benchmarks.bench import DATA, Bench
+from palmforge_models.card import CARD, GRAPH, LINEAGE, PUBLIC_FILES
+from palmforge_models.starters import STARTERS
+from palmforge_models.verify import check_model
+
+METHODS = ("rpg", "canny2palm")
+
+
+def ship(bench: Bench, model: str, name: str, files: tuple[str, ...]) -> None:
+    """Only public files are copied, and the check clears the card's count of real donors."""
+    folder = STARTERS[f"starter-{name}"]
+    shutil.rmtree(folder, ignore_errors=True)
+    bench.save_model(model, folder, files)
+    check_model(folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--folder", type=Path, default=Path("runs/study"), help="shared with the study")
+    arguments = parser.parse_args()
+    bench = Bench(arguments.folder, arguments.data, threads=1)
+
+    synthetic = []
+    for method in METHODS:
+        generator = bench.generator(method, recipe="default", steps=4000)
+        # Generators are never fine-tuned, so their torch weights would only double the package.
+        ship(bench, generator, method, (CARD, GRAPH, LINEAGE))
+        synthetic.append(bench.synthetic(method, 2000, 8, model=generator, options={}))
+    recognizer = bench.recognizer(bench.real("tongji-train"), *synthetic, backbone="dense", steps=8000)
+    ship(bench, recognizer, "recognizer", PUBLIC_FILES)
+
+
+if __name__ == "__main__":
+    main()
