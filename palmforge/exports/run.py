@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from palmforge.errors import ConflictError, InvalidRequestError, naming_a_full_disk
+from palmforge.errors import InvalidRequestError, naming_a_full_disk
 from palmforge.exports import recordio
 from palmforge.exports.options import ExportOptions, ExportSummary
 from palmforge.exports.pairs import draw_pairs, hold_out
 from palmforge.exports.source import Source
 from palmforge.manifest import read_manifest
+from palmforge.outputs import require_empty
 
 SUMMARY = "export.json"
 
@@ -94,10 +95,7 @@ def _write_images(folder: Path, source: Source, rows: np.ndarray) -> None:
 def _staged(out: Path) -> Iterator[Path]:
     """A hidden folder whose contents become `out` if all goes well, and are removed if not."""
     exists = out.exists()
-    if exists and not out.is_dir():
-        raise ConflictError(f"{out} is a file. Name a new or empty folder.")
-    if exists and (entry := next(out.iterdir(), None)):
-        raise ConflictError(f"{out} already holds {entry.name}. Name a new or empty folder.")
+    require_empty(out)
     out.parent.mkdir(parents=True, exist_ok=True)
     # An existing folder may be a mount point, which cannot be replaced, so it is filled from inside.
     with tempfile.TemporaryDirectory(prefix=".export-", dir=out if exists else out.parent) as hidden:

@@ -73,7 +73,7 @@ def test_unlabelled_images_never_become_a_class(tmp_path):
 def test_nothing_is_overwritten(folder, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "notes.txt").write_text("mine")
-    with pytest.raises(ConflictError, match=r"already holds notes\.txt"):
+    with pytest.raises(ConflictError, match=r"it holds notes\.txt"):
         export(folder, tmp_path / "out", format="recordio")
     with pytest.raises(ConflictError, match="is a file"):
         export(folder, tmp_path / "out" / "notes.txt", format="recordio")
