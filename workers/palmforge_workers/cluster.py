@@ -7,6 +7,7 @@ import socket
 import threading
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from celery import Celery, shared_task, signals
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 def run_celery_worker(backend: Backend, queues: Sequence[str]) -> None:
+    # OpenCV rewrites sys.path while it loads. If a lane loaded it, a child spawned meanwhile could not start.
+    import_module("cv2")
     main = Lane(queues)
 
     def ring_if_idle() -> None:
