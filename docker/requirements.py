@@ -1,4 +1,4 @@
-"""Print the project's dependencies and those of the named extras, so that images cache them apart from code."""
+"""Print the dependencies of the project and of the named extras, so that images cache them apart."""
 
 import sys
 import tomllib
