@@ -11,8 +11,8 @@ from urllib.parse import quote
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from palmforge.client import download
 from palmforge.client.archive import Archive
+from palmforge.client.download import THREADS, Read, download_dataset, download_model
 from palmforge.client.progress import Bar, JobBar, succeeded
 from palmforge.client.transport import Transport
 from palmforge.errors import ForbiddenError, InvalidRequestError, PalmforgeError, UnavailableError
@@ -198,12 +198,12 @@ class Client:
     def delete_dataset(self, dataset_id: str) -> DeletedDataset:
         return self._call(DeletedDataset, "DELETE", _path("datasets", dataset_id))
 
-    def download(self, dataset_id: str, out: Location, *, threads: int = download.THREADS) -> Path:
+    def download(self, dataset_id: str, out: Location, *, threads: int = THREADS) -> Path:
         """Copy a dataset to a folder. Called again, it goes on where it stopped, and mends damaged shards."""
         manifest = self._transport.request("GET", _path("datasets", dataset_id, "files", MANIFEST)).content
-        return download.download_dataset(manifest, self.reader(dataset_id), Path(out).expanduser(), threads)
+        return download_dataset(manifest, self.reader(dataset_id), Path(out).expanduser(), threads)
 
-    def reader(self, dataset_id: str, expires_in: int | None = None) -> download.Read:
+    def reader(self, dataset_id: str, expires_in: int | None = None) -> Read:
         """A function that streams a dataset's file from an offset, and renews shard URLs that expire."""
         urls: dict[str, str] = {}
 
@@ -245,7 +245,7 @@ class Client:
         def read(file: File, offset: int) -> Iterable[bytes]:
             return self._transport.stream(_path("models", model_id, "files", file.name), offset)
 
-        return download.download_model(self.model(model_id), read, Path(out).expanduser())
+        return download_model(self.model(model_id), read, Path(out).expanduser())
 
     def _call(self, view: type[View], method: str, path: str, **request: Any) -> View:
         try:
