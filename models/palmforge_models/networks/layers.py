@@ -44,7 +44,7 @@ def high_pass(images: Tensor) -> Tensor:
 
 
 class Doubling(nn.Conv2d):
-    """A 4×4 transposed convolution of stride 2, written as a plain one, which ONNX Runtime runs far faster."""
+    """A 4×4 transposed convolution of stride 2 as a plain one, for which ONNX Runtime has fast kernels."""
 
     def __init__(self, inputs: int, outputs: int, bias: bool = True) -> None:
         super().__init__(inputs, 4 * outputs, 2, padding=1, bias=False)
