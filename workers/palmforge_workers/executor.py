@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Self
 
-from palmforge.errors import DiskFullError, PalmforgeError
+from palmforge.errors import DiskFullError, PalmforgeError, UnavailableError
 from palmforge.ledger import Pace
 from palmforge_workers.backend import Backend
 from palmforge_workers.runner import Lane, Runner
@@ -51,6 +51,7 @@ class Executor:
         # Set when even the failure of a task could not be written down.
         self.disk_full: DiskFullError | None = None
         self._period = min(backend.settings.lease_seconds / 2, 5)
+        self._ledger_was_away = False
         self._stopping = threading.Event()
         self._bells: list[threading.Event] = []
         self._threads: list[threading.Thread] = []
@@ -118,9 +119,18 @@ class Executor:
         thread.start()
 
     def _sweep(self) -> None:
-        if self._queues:
-            self._backend.ledger.fleet.announce(self.workspace.id, self._queues, max(3 * self._period, 5))
-        recover(self._backend, self.workspace)
+        ledger = self._backend.ledger
+        try:
+            if self._queues:
+                ledger.fleet.announce(self.workspace.id, self._queues, max(3 * self._period, 5))
+            if self._ledger_was_away:  # No lease could be renewed, so live workers get one period to do it.
+                ledger.database.check()
+            else:
+                recover(self._backend, self.workspace)
+        except UnavailableError:
+            self._ledger_was_away = True
+            raise
+        self._ledger_was_away = False
         self._on_sweep()
         (self._backend.settings.data_dir / "heartbeat").touch()  # For a readiness probe.
 
