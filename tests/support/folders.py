@@ -53,3 +53,14 @@ def write_folder(folder, samples, size=32, shard_size=7):
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json())
     return folder
+
+
+def write_photos(folder, identities=4, each=3):
+    """Blurred noise that imports as palm crops, a folder an identity."""
+    rng = np.random.default_rng(0)
+    for identity in range(identities):
+        (folder / f"palm-{identity}").mkdir(parents=True)
+        for sample in range(each):
+            image = cv2.blur(rng.integers(0, 256, (128, 128), np.uint8), (3, 3))
+            cv2.imwrite(folder / f"palm-{identity}" / f"{sample}.png", image)
+    return folder

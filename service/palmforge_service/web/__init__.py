@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, JSONResponse
 
 from palmforge.errors import NotFoundError
+from palmforge_models.methods import METHODS
 
 _STATIC = Path(__file__).parent / "static"
 # Named here because the system's table maps `.js` to text on some machines.
@@ -34,5 +35,15 @@ def mount(app: FastAPI) -> None:
             raise NotFoundError("The page has no such file.")
         return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix], headers=_HEADERS)
 
+    app.add_route("/static/methods.json", _describe_methods, include_in_schema=False)
     for route in ("/", "/static/{name:path}"):
         app.add_route(route, serve, include_in_schema=False)
+
+
+async def _describe_methods(request: Request) -> Response:
+    """The page's forms follow the API's schema, in which a method's `options` are any object."""
+    methods = {
+        name: {"options": method.Options.model_json_schema(), "trainable": bool(method.recipes)}
+        for name, method in METHODS.items()
+    }
+    return JSONResponse(methods, headers=_HEADERS)
