@@ -21,6 +21,8 @@ def guarded(args: Namespace) -> int:
     debugging = os.environ.get("PALMFORGE_LOG_LEVEL") == "debug"
     handler = logging.StreamHandler()
     handler.setFormatter(None if debugging else _OneLine())
+    # The runner logs a job's failure, which the command then reports itself.
+    handler.addFilter(lambda record: debugging or (record.module, record.levelname) != ("runner", "ERROR"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

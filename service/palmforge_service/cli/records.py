@@ -22,7 +22,7 @@ class _Noun:
     def __init__(self, parser: ArgumentParser, listing: Command, **filters: dict[str, Any]) -> None:
         self.actions = parser.add_subparsers(title="actions", metavar="ACTION")
         parser.set_defaults(limit=20, after=None, **dict.fromkeys(filters))
-        flags = {
+        flags: dict[str, dict[str, Any]] = {
             "limit": {"type": _limit, "metavar": "N", "help": "1 to 100. Default: 20."},
             "after": {"metavar": "ID", "help": "The id that ended the page before."},
             **filters,
@@ -56,7 +56,7 @@ def add_jobs(parser: ArgumentParser) -> None:
 
     def show_one(service: Service, args: Namespace) -> None:
         job = service.job(args.id)
-        curves = {"progress": {"details": {"curves"}}, "output": {"roc"}}
+        curves: Any = {"progress": {"details": {"curves"}}, "output": {"roc"}}
         show(args, job, outline(job.model_dump(mode="json", exclude=curves)))
 
     def cancel(service: Service, args: Namespace) -> None:

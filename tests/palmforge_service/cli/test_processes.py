@@ -35,6 +35,17 @@ def test_a_command_imports_only_what_it_needs(local):
     assert "onnxruntime" in modules and not modules & {"httpx", "fastapi", "torch", "celery", "tqdm"}
 
 
+def test_a_failed_job_is_json_on_one_stream_and_one_line_on_the_other(local):
+    Path("photos").mkdir()
+    Path("photos", "a.jpg").write_text("not a photo")
+    done = subprocess.run(
+        [*PALMFORGE, "import", "photos", "--kind", "roi", "--json"], capture_output=True, text=True
+    )
+    job = json.loads(done.stdout)
+    assert (done.returncode, job["status"]) == (1, "failed")
+    assert done.stderr == f"palmforge: error: {job['error']['message']}\n"
+
+
 def test_ctrl_c_on_a_terminal_is_graceful_and_the_same_command_goes_on(palmforge):
     line = "generate --method bezier --identities 10 --samples 150 --shard-size 100 --out palms"
     terminal, device = pty.openpty()

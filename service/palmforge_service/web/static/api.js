@@ -34,7 +34,8 @@ export const get = async (target) => (await request("GET", target)).json();
 export const post = async (target, body) => (await request("POST", target, body)).json();
 export const blob = async (target) => (await request("GET", target)).blob();
 
-export const unlessMissing = (promise) => promise.catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+export const unlessMissing = (promise) =>
+  promise.catch((error) => (error.status === 404 ? null : Promise.reject(error)));
 
 export const page = (noun, query) =>
   get(`${path(noun)}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`);
@@ -42,7 +43,7 @@ export const page = (noun, query) =>
 /** The newest of a list, over several pages. */
 export async function newest(noun, query = {}) {
   const items = [];
-  for (let more = true; more && items.length < MOST_LISTED; ) {
+  for (let more = true; more && items.length < MOST_LISTED;) {
     const next = await page(noun, { ...query, limit: 100, after: items.at(-1)?.id });
     items.push(...next.data);
     more = next.has_more;
@@ -60,7 +61,9 @@ export const upload = (archive, onProgress) =>
     }
     call.upload.onprogress = (event) => onProgress(event.loaded / archive.size);
     call.onloadend = () =>
-      call.status === 201 ? resolve(JSON.parse(call.responseText)) : reject(failure(call.status, call.responseText));
+      call.status === 201
+        ? resolve(JSON.parse(call.responseText))
+        : reject(failure(call.status, call.responseText));
     call.send(archive);
   });
 

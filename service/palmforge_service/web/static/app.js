@@ -31,7 +31,9 @@ async function content(name, rest, signal) {
   try {
     return await VIEWS.get(name)(signal, ...rest.map(decodeURIComponent));
   } catch (error) {
-    return error.status === 401 ? keyView(render, true) : [heading("This cannot be shown"), alertBox(error.message)];
+    return error.status === 401
+      ? keyView(render, true)
+      : [heading("This cannot be shown"), alertBox(error.message)];
   }
 }
 
@@ -43,7 +45,8 @@ async function render() {
   const view = await content(name, rest, signal);
   if (signal.aborted) return;
   fill(main, stack(view));
-  for (const item of document.querySelectorAll("nav a")) item.ariaCurrent = item.hash === `#/${name}` ? "page" : null;
+  for (const item of document.querySelectorAll("nav a"))
+    item.ariaCurrent = item.hash === `#/${name}` ? "page" : null;
   document.title = `${main.querySelector("h1").textContent} · Palmforge`;
   (main.querySelector("[autofocus]") ?? (first ? null : main))?.focus({ preventScroll: true });
   scrollTo(0, 0);

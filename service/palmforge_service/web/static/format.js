@@ -2,12 +2,14 @@
 
 export const count = (value) => value.toLocaleString("en");
 export const percent = (share) => `${(100 * share).toFixed(2)}%`;
-export const decimal = (value) => (Number.isInteger(value) ? count(value) : String(Number(value.toPrecision(4))));
+export const decimal = (value) =>
+  Number.isInteger(value) ? count(value) : String(Number(value.toPrecision(4)));
 export const nameOf = (record) => record.name ?? record.id;
-export const moment = (iso) => iso && new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const moment = (iso) =>
+  iso && new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function words(name) {
-  const spaced = name.replace(/[_-]/g, " ").replace(/\b(rloc|fid|kid)\b/g, (word) => word.toUpperCase());
+  const spaced = name.replace(/[_-]/g, " ").replace(/\b(rloc|gan|kl)\b/g, (word) => word.toUpperCase());
   return spaced[0].toUpperCase() + spaced.slice(1);
 }
 

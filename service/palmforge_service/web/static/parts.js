@@ -16,7 +16,8 @@ export const quiet = (...children) => h("p", { class: "quiet" }, children);
 export const empty = (...children) => h("p", { class: "empty" }, children);
 export const badge = (word) => h("span", { class: `badge ${word}` }, word);
 export const alertBox = (message) => h("p", { class: "alert", role: "alert" }, message);
-export const card = (title, ...children) => h("section", { class: "card stack" }, title && h("h2", {}, title), children);
+export const card = (title, ...children) =>
+  h("section", { class: "card stack" }, title && h("h2", {}, title), children);
 
 export const heading = (title, lead, ...actions) =>
   h("div", { class: "row spread" }, h("div", {}, h("h1", {}, title), lead && quiet(lead)), row(actions));
@@ -46,11 +47,21 @@ export const button = (text, alert, work, style) =>
 /** On a phone, the columns after the first `essential` are left out. */
 export function table(headings, rows, essential = 3) {
   const line = (tag) => (cells) =>
-    h("tr", {}, cells.map((cell, place) => h(tag, { class: place >= essential && "optional" }, cell)));
-  return h("div", { class: "scroll" }, h("table", {}, h("thead", {}, line("th")(headings)), h("tbody", {}, rows.map(line("td")))));
+    h(
+      "tr",
+      {},
+      cells.map((cell, place) => h(tag, { class: place >= essential && "optional" }, cell)),
+    );
+  return h(
+    "div",
+    { class: "scroll" },
+    h("table", {}, h("thead", {}, line("th")(headings)), h("tbody", {}, rows.map(line("td")))),
+  );
 }
 
-const blank = (value) => (value ?? "") === "" || (typeof value === "object" && !(value instanceof Node) && !Object.keys(value).length);
+const blank = (value) =>
+  (value ?? "") === "" ||
+  (typeof value === "object" && !(value instanceof Node) && !Object.keys(value).length);
 
 /** The fields of a record that hold something. */
 export function facts(record) {
@@ -61,13 +72,24 @@ export function facts(record) {
     return typeof value === "object" ? facts(value) : String(value);
   };
   const entries = Object.entries(record).filter(([, value]) => !blank(value));
-  return h("dl", { class: "facts" }, entries.map(([name, value]) => [h("dt", {}, words(name)), h("dd", {}, show(value))]));
+  return h(
+    "dl",
+    { class: "facts" },
+    entries.map(([name, value]) => [h("dt", {}, words(name)), h("dd", {}, show(value))]),
+  );
 }
 
 /** Headline numbers, each `[label, value, note]`. */
 export const figures = (...items) =>
-  h("dl", { class: "figures" }, items.filter(Boolean).map(([label, value, note]) =>
-    h("div", {}, h("dt", {}, label), h("dd", {}, value, note && h("small", {}, note)))));
+  h(
+    "dl",
+    { class: "figures" },
+    items
+      .filter(Boolean)
+      .map(([label, value, note]) =>
+        h("div", {}, h("dt", {}, label), h("dd", {}, value, note && h("small", {}, note))),
+      ),
+  );
 
 function objectUrl(content, signal) {
   const url = URL.createObjectURL(content);

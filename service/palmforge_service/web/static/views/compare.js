@@ -4,7 +4,19 @@ import { newest } from "../api.js";
 import { lineChart, MOST_SERIES } from "../chart.js";
 import { fill, h } from "../dom.js";
 import { count, nameOf, percent } from "../format.js";
-import { card, empty, figures, growing, heading, link, linkButton, quiet, stack, table } from "../parts.js";
+import {
+  card,
+  columns,
+  empty,
+  figures,
+  growing,
+  heading,
+  link,
+  linkButton,
+  quiet,
+  stack,
+  table,
+} from "../parts.js";
 
 const rocChart = (curves) =>
   lineChart(
@@ -20,7 +32,9 @@ export function scoresCard(scores) {
     figures(
       figure("EER", scores.eer, intervals.eer),
       figure("Top-1", scores.top1, intervals.top1),
-      ...Object.entries(scores.tar_at_far).map(([far, tar]) => figure(`TAR at FAR ${far}`, tar, intervals.tar_at_far[far])),
+      ...Object.entries(scores.tar_at_far).map(([far, tar]) =>
+        figure(`TAR at FAR ${far}`, tar, intervals.tar_at_far[far]),
+      ),
     ),
     quiet(
       `${count(scores.genuine_pairs)} genuine and ${count(scores.impostor_pairs)} impostor pairs`,
@@ -37,7 +51,11 @@ export async function compareView() {
     newest("datasets"),
     newest("models"),
   ]);
-  const top = heading("Compare", "Curves are comparable on one dataset and protocol.", linkButton("Evaluate a recogniser", "new", "evaluation"));
+  const top = heading(
+    "Compare",
+    "Curves are comparable on one dataset and protocol.",
+    linkButton("Evaluate a recogniser", "new", "evaluation"),
+  );
   if (!jobs.length) return [top, card(null, empty("No evaluation has finished yet."))];
   const names = new Map(records.flat().map((each) => [each.id, nameOf(each)]));
   const title = ({ input }) => {
@@ -46,7 +64,11 @@ export async function compareView() {
   };
   const [chosen, chart] = [new Set(jobs.slice(0, 3)), stack()];
   const draw = () =>
-    fill(chart, rocChart([...chosen].map((job) => [title(job), job.output.roc])) ?? empty("Tick the evaluations to draw."));
+    fill(
+      chart,
+      rocChart([...chosen].map((job) => [title(job), job.output.roc])) ??
+        empty("Tick the evaluations to draw."),
+    );
   const tick = (job) => (event) => {
     if (!event.target.checked) chosen.delete(job);
     else if (chosen.size < MOST_SERIES) chosen.add(job);
@@ -54,12 +76,31 @@ export async function compareView() {
     draw();
   };
   const cells = (job) => [
-    h("label", { class: "row" }, h("input", { type: "checkbox", checked: chosen.has(job), onchange: tick(job) }), title(job)),
+    h(
+      "label",
+      { class: "row" },
+      h("input", { type: "checkbox", checked: chosen.has(job), onchange: tick(job) }),
+      title(job),
+    ),
     percent(job.output.eer),
-    ...["1e-3", "1e-4"].map((far) => (far in job.output.tar_at_far ? percent(job.output.tar_at_far[far]) : "–")),
+    ...["1e-3", "1e-4"].map((far) =>
+      far in job.output.tar_at_far ? percent(job.output.tar_at_far[far]) : "–",
+    ),
     link(job.input.protocol, "jobs", job.id),
   ];
   draw();
-  const list = growing(jobs, (some) => table(["Evaluation", "EER", "TAR at 1e-3", "TAR at 1e-4", "Protocol"], some.map(cells)));
-  return [top, card("ROC curves", chart), card(null, list, quiet(`The chart holds ${MOST_SERIES} curves. A dash is a FAR with too few pairs.`))];
+  const list = growing(jobs, (some) =>
+    table(["Evaluation", "EER", "TAR at 1e-3", "TAR at 1e-4", "Protocol"], some.map(cells)),
+  );
+  return [
+    top,
+    columns(
+      card("ROC curves", chart),
+      card(
+        null,
+        list,
+        quiet(`The chart holds up to ${MOST_SERIES} curves. A dash is a FAR with too few pairs.`),
+      ),
+    ),
+  ];
 }

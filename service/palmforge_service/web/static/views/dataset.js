@@ -3,7 +3,25 @@
 import { get, path, request, unlessMissing } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, moment, nameOf, size } from "../format.js";
-import { alertBox, button, card, columns, empty, facts, figures, go, growing, guarded, heading, link, linkButton, quiet, row, stack, table } from "../parts.js";
+import {
+  alertBox,
+  button,
+  card,
+  columns,
+  empty,
+  facts,
+  figures,
+  go,
+  growing,
+  guarded,
+  heading,
+  link,
+  linkButton,
+  quiet,
+  row,
+  stack,
+  table,
+} from "../parts.js";
 import { codeCard, downloadCode } from "../snippets.js";
 import { reportCard } from "./report.js";
 
@@ -41,32 +59,63 @@ export async function datasetView(signal, id) {
       button("Delete", alert, remove, "danger"),
     ),
     alert,
-    card(null, figures(
-      ["Identities", count(dataset.identities)],
-      ["Images", count(dataset.samples), dataset.unlabelled > 0 && `${count(dataset.unlabelled)} unlabelled`],
-      ["Format", `${dataset.size} px`, `${dataset.channels === 1 ? "grey" : "colour"} ${dataset.image_format.toUpperCase()}`],
-      ["Size", size(dataset.bytes)],
-    )),
-    card("Identities", dataset.synthetic ? await browser(dataset) : empty("Real palms are private, and are never shown.")),
+    card(
+      null,
+      figures(
+        ["Identities", count(dataset.identities)],
+        [
+          "Images",
+          count(dataset.samples),
+          dataset.unlabelled > 0 && `${count(dataset.unlabelled)} unlabelled`,
+        ],
+        [
+          "Format",
+          `${dataset.size} px`,
+          `${dataset.channels === 1 ? "grey" : "colour"} ${dataset.image_format.toUpperCase()}`,
+        ],
+        ["Size", size(dataset.bytes)],
+      ),
+    ),
+    card(
+      "Identities",
+      dataset.synthetic ? await browser(dataset) : empty("Real palms are private, and are never shown."),
+    ),
     report && reportCard(report, report.job, signal),
-    columns(stack(card("About", about), shardsCard(shards)), codeCard("Download it all", downloadCode(id)).element),
+    columns(
+      stack(card("About", about), shardsCard(shards)),
+      codeCard("Download it all", downloadCode(id)).element,
+    ),
   );
   return view;
 }
 
 async function browser({ id, identities }) {
   const [alert, gallery, note] = [alertBox(), h("div", { class: "gallery" }), quiet()];
-  const number = h("input", { type: "number", min: 0, max: identities - 1, value: 0, required: true, "aria-label": "Identity" });
+  const number = h("input", {
+    type: "number",
+    min: 0,
+    max: identities - 1,
+    value: 0,
+    required: true,
+    "aria-label": "Identity",
+  });
   async function show(identity) {
     number.value = identity;
     const base = path("datasets", id, "identities", identity);
     const images = await get(`${base}?limit=${MOST_IMAGES}`);
     // Only the signature is taken from the URL, whose host may be another name of this gateway.
-    const image = ({ sample, url }) => h("img", { src: `${base}/${sample}${new URL(url).search}`, alt: `Identity ${identity}, sample ${sample}` });
+    const image = ({ sample, url }) =>
+      h("img", {
+        src: `${base}/${sample}${new URL(url).search}`,
+        alt: `Identity ${identity}, sample ${sample}`,
+      });
     fill(gallery, images.data.map(image));
     note.textContent = images.has_more ? `These are its first ${MOST_IMAGES} samples.` : "";
   }
-  const step = (text, by) => button(text, alert, () => show((((number.valueAsNumber || 0) + by) % identities + identities) % identities));
+  const step = (text, by) =>
+    button(text, alert, () =>
+      show(((((number.valueAsNumber || 0) + by) % identities) + identities) % identities),
+    );
   await show(0).catch((error) => (alert.textContent = error.message));
   const controls = h(
     "form",
@@ -81,7 +130,11 @@ async function browser({ id, identities }) {
 }
 
 function shardsCard({ data, has_more: more }) {
-  const cells = (shard, place) => [h("a", { href: shard.url, download: true }, `Shard ${place}`), count(shard.samples), size(shard.bytes)];
+  const cells = (shard, place) => [
+    h("a", { href: shard.url, download: true }, `Shard ${place}`),
+    count(shard.samples),
+    size(shard.bytes),
+  ];
   const list = growing(data, (some) => table(["File", "Images", "Size"], some.map(cells)), 10);
   return card("Shards", list, more && quiet(`These are the first ${count(data.length)}.`));
 }

@@ -3,7 +3,20 @@
 import { blob, finished, get, path, poll, post, request } from "../api.js";
 import { fill, h } from "../dom.js";
 import { catalogue, describe, fields, specFields } from "../form.js";
-import { alertBox, button, card, columns, empty, go, guarded, heading, picture, quiet, row, stack } from "../parts.js";
+import {
+  alertBox,
+  button,
+  card,
+  columns,
+  empty,
+  go,
+  guarded,
+  heading,
+  picture,
+  quiet,
+  row,
+  stack,
+} from "../parts.js";
 import { codeCard, jobCode } from "../snippets.js";
 
 export async function generateView(signal, model) {
@@ -25,8 +38,13 @@ export async function generateView(signal, model) {
     fill(modelHolder, methods[chosen].trainable && generator.element);
     fill(optionsHolder, options.element);
   }
-  const read = () => ({ ...spec.read(), ...generator.read(), ...(options.read() && { options: options.read() }) });
+  const read = () => ({
+    ...spec.read(),
+    ...generator.read(),
+    ...(options.read() && { options: options.read() }),
+  });
   chooseMethod();
+  spec.element.append(modelHolder);
   spec.more.append(optionsHolder);
 
   const code = codeCard("The same in code", jobCode("synthesis", read()));
@@ -37,19 +55,25 @@ export async function generateView(signal, model) {
     // The seed stays in the form, so that the job makes the palms that were shown.
     form.elements.seed.value = response.headers.get("Palmforge-Seed");
     showCode();
-    const image = response.status === 200 ? await response.blob() : await awaited(await response.json(), sheet, alert, signal);
+    const image =
+      response.status === 200
+        ? await response.blob()
+        : await awaited(await response.json(), sheet, alert, signal);
     const others = () => {
       form.elements.seed.value = "";
       return preview();
     };
-    fill(sheet, picture(image, "Contact sheet of the preview", signal), row(quiet("One identity a row."), button("Other palms", alert, others)));
+    fill(
+      sheet,
+      picture(image, "Contact sheet of the preview", signal),
+      row(quiet("One identity a row."), button("Other palms", alert, others)),
+    );
   }
   const submit = async () => go("jobs", (await post(path("jobs", "synthesis"), read())).id);
   const form = h(
     "form",
     { class: "card stack", onsubmit: guarded(alert, submit), oninput: showCode },
     spec.element,
-    modelHolder,
     spec.more,
     alert,
     row(button("Preview", alert, preview), h("button", { class: "primary" }, "Generate")),

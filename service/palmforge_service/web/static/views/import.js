@@ -14,13 +14,19 @@ export async function importView() {
   const spec = specFields(schema, {
     main: ["kind", "name"],
     skip: ["upload"],
-    choices: { kind: [["hand", "Whole hands"], ["roi", "Palm crops"]] },
+    choices: {
+      kind: [
+        ["hand", "Whole hands"],
+        ["roi", "Palm crops"],
+      ],
+    },
   });
   const [alert, bar] = [alertBox(), h("progress", { hidden: true, "aria-label": "Upload" })];
   let [files, uploaded] = [[], null];
-  const pickers = [{ id: "files", multiple: true }, { id: "folder", webkitdirectory: true }].map((attributes) =>
-    h("input", { type: "file", ...attributes, onchange: choose }),
-  );
+  const pickers = [
+    { id: "files", multiple: true },
+    { id: "folder", webkitdirectory: true },
+  ].map((attributes) => h("input", { type: "file", ...attributes, onchange: choose }));
   function choose({ target }) {
     // Hidden files, which an import ignores, stay on this machine.
     [files, uploaded] = [[...target.files].filter((file) => !/\/\./.test(file.webkitRelativePath)), null];
@@ -31,14 +37,18 @@ export async function importView() {
     const archives = files.filter((file) => !file.webkitRelativePath && ARCHIVE.test(file.name));
     if (archives.length && files.length > 1) throw new Error("Choose one archive by itself, or only photos.");
     bar.hidden = false;
-    uploaded ??= await upload(archives[0] ?? tarOf(files), (share) => (bar.value = share)).finally(() => (bar.hidden = true));
+    uploaded ??= await upload(archives[0] ?? tarOf(files), (share) => (bar.value = share)).finally(
+      () => (bar.hidden = true),
+    );
     go("jobs", (await post(path("jobs", "import"), { ...spec.read(), upload: uploaded.id })).id);
   }
   const labels = ["A zip, a tar or photos", "Or a folder"];
   const form = h(
     "form",
     { class: "card stack", onsubmit: guarded(alert, submit) },
-    pickers.map((picker, place) => h("div", { class: "field" }, h("label", { for: picker.id }, labels[place]), picker)),
+    pickers.map((picker, place) =>
+      h("div", { class: "field" }, h("label", { for: picker.id }, labels[place]), picker),
+    ),
     spec.element,
     spec.more,
     bar,
@@ -47,9 +57,13 @@ export async function importView() {
   );
   const help = card(
     "Labels",
-    quiet("Put each palm's photos in a folder of its own, or add a labels.csv with the columns path and identity, and optionally subject, hand and session."),
+    quiet(
+      "Put each palm's photos in a folder of its own, or add a labels.csv with the columns path and identity, and optionally subject, hand and session.",
+    ),
     quiet("Photos with no label can still train a generator."),
-    quiet("Each refused photo is listed with its reason. Real palms are private, and this page never shows them."),
+    quiet(
+      "Each refused photo is listed with its reason. Real palms are private, and this page never shows them.",
+    ),
   );
   return [heading("Import photos", "Your own palms, to train and evaluate on."), columns(form, help)];
 }

@@ -23,7 +23,9 @@ async function listing(signal, noun, { headings, cells, none, changing = () => f
     // A link that has the focus is found again in the new table.
     const focused = list.element.contains(document.activeElement) && document.activeElement.href;
     list.show((shown = next).data);
-    [...list.element.querySelectorAll("a")].find((each) => each.href === focused)?.focus({ preventScroll: true });
+    [...list.element.querySelectorAll("a")]
+      .find((each) => each.href === focused)
+      ?.focus({ preventScroll: true });
     [newer.hidden, older.hidden] = [!after, !shown.has_more];
   }
   await load();

@@ -2,7 +2,20 @@
 
 import { get, path, request } from "../api.js";
 import { moment, nameOf, size, words } from "../format.js";
-import { alertBox, button, card, columns, facts, go, heading, link, linkButton, quiet, saveFile, table } from "../parts.js";
+import {
+  alertBox,
+  button,
+  card,
+  columns,
+  facts,
+  go,
+  heading,
+  link,
+  linkButton,
+  quiet,
+  saveFile,
+  table,
+} from "../parts.js";
 
 export async function modelView(signal, id) {
   const [model, alert] = [await get(path("models", id)), alertBox()];
@@ -14,7 +27,10 @@ export async function modelView(signal, id) {
   const uses =
     model.kind === "generator"
       ? linkButton("Generate", "generate", id)
-      : [linkButton("Evaluate", "new", "evaluation", "model", id), linkButton("Fine-tune", "new", "recognizer-training", "model", id)];
+      : [
+          linkButton("Evaluate", "new", "evaluation", "model", id),
+          linkButton("Fine-tune", "new", "recognizer-training", "model", id),
+        ];
   const about = facts({
     id,
     made_by: model.job && link(model.job, "jobs", model.job),
@@ -23,14 +39,23 @@ export async function modelView(signal, id) {
     ...model.card,
     format_version: null,
   });
-  const cells = ({ name, bytes }) => [name, size(bytes), button("Save", alert, () => saveFile(path("models", id, "files", name), name, signal))];
+  const cells = ({ name, bytes }) => [
+    name,
+    size(bytes),
+    button("Save", alert, () => saveFile(path("models", id, "files", name), name, signal)),
+  ];
   const files = card(
     "Files",
     table(["File", "Size", "Download"], model.files.map(cells)),
     model.holds_real_textures && quiet("It also holds textures of real palms, which downloads leave out."),
   );
   return [
-    heading(nameOf(model), words(model.kind), uses, !model.starter && button("Delete", alert, remove, "danger")),
+    heading(
+      nameOf(model),
+      words(model.kind),
+      uses,
+      !model.starter && button("Delete", alert, remove, "danger"),
+    ),
     alert,
     columns(card("Card", about), files),
   ];
