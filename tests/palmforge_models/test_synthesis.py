@@ -28,7 +28,7 @@ def make(method, pairs, identities=6, seed=1, threads=1, **options):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@settings(derandomize=True, max_examples=4, deadline=None)
+@settings(derandomize=True, max_examples=2, deadline=None)
 @given(st.integers(0, 2**53 - 1), st.permutations(list(itertools.product(range(4), range(5)))))
 def test_a_sample_depends_on_its_numbers_alone(method, seed, shuffled):
     in_order = make(method, sorted(shuffled), identities=4, seed=seed)

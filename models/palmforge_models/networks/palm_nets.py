@@ -33,9 +33,9 @@ class TextureStem(nn.Module):
         self.lines[0].weight = nn.Parameter(_gabor_filters())
 
     def forward(self, images: Tensor) -> Tensor:
-        grey = functional.avg_pool2d(images, max(1, self.size // 64)).mean(dim=1, keepdim=True)
-        if self.size % 64:
-            grey = functional.interpolate(grey, size=(64, 64), mode="bilinear")
+        if self.size > 128:  # Bilinear sampling averages only when it halves.
+            images = functional.avg_pool2d(images, 2)
+        grey = functional.interpolate(images, size=(64, 64), mode="bilinear").mean(dim=1, keepdim=True)
         detail = grey - local_mean(grey, 4)
         texture = detail / (local_mean(detail.abs(), 8) + 0.004)
         return self.lines(

@@ -6,6 +6,7 @@ outlives a killed worker.
 
 import importlib.util
 import json
+import os
 import queue
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from palmforge_models.training.config import MODEL, Progress, Run
 
 RUN_FILE = "run.json"
 _LOG = "trainer.log"
+# Otherwise glibc unmaps every large tensor, and a fifth of a CPU step goes on faulting the pages back in.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
 
 
 def require_torch() -> None:
@@ -31,6 +34,7 @@ def start_process(run: Run, rank: int, world: int, **streams: Any) -> "subproces
     return subprocess.Popen(
         [*command, str(run.folder / RUN_FILE), str(rank), str(world)],
         bufsize=0,
+        env=_KEEP_FREED_MEMORY | os.environ,
         stdin=subprocess.PIPE,
         start_new_session=True,
         **streams,

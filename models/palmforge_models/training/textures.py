@@ -6,6 +6,7 @@ import numpy as np
 from palmforge_models.card import ModelCard
 from palmforge_models.donors import Donors
 from palmforge_models.drawing.filters import blur
+from palmforge_models.drawing.skin import smooth_noise, white_noise
 from palmforge_models.methods import METHODS
 from palmforge_models.methods.base import Method, palm_region
 from palmforge_models.palms import Palms
@@ -85,13 +86,24 @@ def collect_donor_palms(card: ModelCard, palms: Palms) -> np.ndarray:
     return np.array(donors, np.uint8)
 
 
+def _outline(card: ModelCard, palms: Palms, number: int) -> np.ndarray:
+    """A hand's shape without its prints: a generator would paint any crease left here straight back."""
+    grey, rng = _grey(card, palms, number), stream("outline", number)
+    grain = 2.5 * blur(white_noise(rng, card.size), 0.8) + 1.2 * smooth_noise(rng, card.size, card.size // 4)
+    smooth = cv2.medianBlur(grey, card.size // 32 - 1)
+    plain = (smooth * (1 + grain / 128)).clip(0, 255).astype(np.uint8)
+    box = palm_region(card.size, card.region)
+    plain[box] = grey[box]  # Conditions are scaled by their palm region, which is then blanked.
+    condition = real_condition(card, plain)
+    condition[box] = 0
+    return condition
+
+
 def collect_backgrounds(card: ModelCard, palms: Palms) -> Donors:
-    """Whole hands less their palm regions. An unlabelled photo counts as a person of its own."""
+    """The outlines of whole hands. An unlabelled photo counts as a person of its own."""
     owners = np.where(palms.rows["identity"] >= 0, palms.rows["identity"], -1 - np.arange(len(palms)))
     numbers = np.argsort(owners, kind="stable")[::-1][:_MOST_BACKGROUNDS]
-    backgrounds = np.stack([real_condition(card, _grey(card, palms, number)) for number in numbers])
-    rows, columns = palm_region(card.size, card.region)
-    backgrounds[:, rows, columns] = 0
+    backgrounds = np.stack([_outline(card, palms, number) for number in numbers])
     return Donors(
         backgrounds=backgrounds, background_people=np.unique(owners[numbers], return_inverse=True)[1]
     )
