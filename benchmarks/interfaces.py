@@ -92,7 +92,8 @@ def by_client(site: Deployment, folder: Path, archive: Path, identities: int) ->
 
 
 def by_library(folder: Path, archive: Path, identities: int) -> Timings:
-    call = f"palmforge.generate(method='rpg', identities={identities}, samples={SAMPLES}, out={str(folder / 'out')!r})"
+    spec = {"method": "rpg", "identities": identities, "samples": SAMPLES, "out": str(folder / "out")}
+    call = f"palmforge.generate(**{spec!r})"
     yield (
         "Synthesis",
         measure(sys.executable, "-c", f"import palmforge; {call}", data_dir=folder / "data").seconds,

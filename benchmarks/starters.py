@@ -1,4 +1,4 @@
-"""The rate and peak memory of `palmforge generate` with the starter models, from a cold start to the manifest.
+"""The rate and peak memory of `palmforge generate` with the starters, from a cold start to the manifest.
 
 python -m benchmarks.starters [METHOD:IDENTITIESxSAMPLES ...]
 """

@@ -4,12 +4,15 @@ python -m scripts.make_starters --data FOLDER_OF_ZIPS
 """
 
 import argparse
+import itertools
 import shutil
 from pathlib import Path
 
 from benchmarks.bench import DATA, Bench
 from palmforge_models.card import CARD, GRAPH, LINEAGE, PUBLIC_FILES
+from palmforge_models.sheets import contact_sheet
 from palmforge_models.starters import STARTERS
+from palmforge_models.synthesis import Synthesizer
 from palmforge_models.verify import check_model
 
 METHODS = ("rpg", "canny2palm")
@@ -21,6 +24,15 @@ def ship(bench: Bench, model: str, name: str, files: tuple[str, ...]) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     bench.save_model(model, folder, files)
     check_model(folder)
+
+
+def draw_readme_sheet() -> None:
+    """Two rows a method, and four samples of each of two identities a row."""
+    images = []
+    for method in METHODS:
+        synthesizer = Synthesizer(method, STARTERS[f"starter-{method}"], {}, seed=3)
+        images += synthesizer.images(synthesizer.plan(4), itertools.product(range(4), range(4)))
+    (Path(__file__).parents[1] / "docs" / "palms.png").write_bytes(contact_sheet(images, columns=8))
 
 
 def main() -> None:
@@ -38,6 +50,7 @@ def main() -> None:
         synthetic.append(bench.synthetic(method, 2000, 8, model=generator, options={}))
     recognizer = bench.recognizer(bench.real("tongji-train"), *synthetic, backbone="dense", steps=8000)
     ship(bench, recognizer, "recognizer", PUBLIC_FILES)
+    draw_readme_sheet()
 
 
 if __name__ == "__main__":

@@ -50,10 +50,14 @@ class ModelCard(BaseModel):
 
 
 def read_card(folder: Path) -> ModelCard:
+    """A downloaded copy has no donor file, so it holds no real textures whatever its card says."""
     try:
-        return ModelCard.model_validate_json((folder / CARD).read_bytes())
+        card = ModelCard.model_validate_json((folder / CARD).read_bytes())
     except FileNotFoundError:
         raise InputError(f"The model has no {CARD}.") from None
     except ValidationError as error:
         causes = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise InputError(f"{CARD} is not a valid model card: {causes}") from None
+    return (
+        card if (folder / DONORS).exists() else card.model_copy(update={"real_donors": 0, "backgrounds": 0})
+    )

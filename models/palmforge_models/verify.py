@@ -17,8 +17,8 @@ _RANDOM_OPERATORS = {
 
 
 def check_model(folder: Path) -> ModelCard:
-    """Run the model once, and return its card. A card's claim to real textures is dropped: none travel."""
-    card = read_card(folder).model_copy(update={"real_donors": 0, "backgrounds": 0})
+    """Run the model once, and return its card, which is written back as read."""
+    card = read_card(folder)
     card.write(folder)
     if not (folder / GRAPH).is_file():
         raise InputError(f"The model has no {GRAPH}.")

@@ -24,6 +24,7 @@ from palmforge.errors import (
     naming_a_full_disk,
 )
 from palmforge.manifest import MANIFEST, Manifest, read_manifest, verify
+from palmforge.outputs import require_empty
 from palmforge.resources import Job, Progress
 from palmforge.settings import Settings, load_settings
 from palmforge.shards import file_sha256
@@ -41,7 +42,6 @@ from palmforge_workers.operations import OnProgress, Operations
 
 log = logging.getLogger(__name__)
 WORK = ".palmforge"
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 # Three tar headers and three members of a block each: no sample is smaller.
 _LEAST_SAMPLE_BYTES = 6 * 512
 _ON_THIS_MACHINE = {"database_url": None, "broker_url": None, "s3_endpoint": None}
@@ -103,10 +103,7 @@ def _bring_model(model: str | Path | None, settings: Settings, backend: Backend,
 def _refuse_unfit_folder(out: Path, spec: SynthesisSpec) -> None:
     if (out / WORK).is_dir():
         return
-    if out.exists() and not out.is_dir():
-        raise ConflictError(f"{out} is a file. Name a new or empty folder.")
-    if out.exists() and (others := sorted({path.name for path in out.iterdir()} - _LITTER)):
-        raise ConflictError(f"{out} is not empty: it holds {others[0]}. Name a new or empty folder.")
+    require_empty(out)
     free = shutil.disk_usage(next(path for path in (out, *out.absolute().parents) if path.exists())).free
     if free < (least := spec.images * _LEAST_SAMPLE_BYTES):
         raise DiskFullError(

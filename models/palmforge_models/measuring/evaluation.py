@@ -68,10 +68,10 @@ def evaluate(
     genuine, impostor, ranked = _score(
         matcher, templates, identities, people.astype(np.int16), pairing, advance
     )
-    if not len(genuine.scores) or not len(impostor.scores):
+    probes, hits = ranked
+    if not len(probes) or not len(impostor.scores):
         raise InputError("An evaluation needs at least two identities, and two images of one of them.")
     result = verify(genuine, impostor, len(names))
-    probes, hits = ranked
     weights = person_weights(len(names))[:, people[probes]]
     assert isinstance(result["intervals"], dict)
     result["intervals"]["top1"] = interval(weights @ hits / weights.sum(axis=1).clip(1))
@@ -90,9 +90,9 @@ def _score(
     """The genuine pairs, the impostor pairs, and the probes with whether each ranked its own palm first."""
     everyone = np.arange(len(templates))
     # Each identity enrols its earliest image, outside the fold under test.
-    held_out = (
-        pairing.folds == pairing.test_fold if pairing.test_fold is not None else np.zeros(len(everyone))
-    )
+    held_out = np.zeros(len(everyone), bool)
+    if pairing.test_fold is not None:
+        held_out[pairing.folds == pairing.test_fold] = True
     earliest = np.lexsort((pairing.order, held_out))
     _, firsts, identities = np.unique(identities[earliest], return_index=True, return_inverse=True)
     identities, enrolled = identities[earliest.argsort()], earliest[firsts]

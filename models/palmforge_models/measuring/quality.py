@@ -13,6 +13,7 @@ from palmforge_models.seeds import stream
 
 _CLOSEST_PAIRS = 8
 _DISTANCE_IMAGES = 3000
+_IMAGES_AT_ONCE = 1024
 _VARIETY_IDENTITIES = 200
 
 
@@ -54,14 +55,18 @@ def consistency(data: Embedded) -> dict[str, object] | None:
     scores, centres = genuine_scores(data), data.centres()
     if not len(scores):
         return None
-    strays, judged = 0, 0
-    for number, group in enumerate(data.groups()):
-        if len(group) > 1:
-            likeness = data.embeddings[group] @ centres.T
-            own = (likeness[:, number] * len(group) - 1) / (len(group) - 1)  # Less the image itself.
-            likeness[:, number] = -np.inf
-            strays, judged = strays + int((likeness.max(axis=1) >= own).sum()), judged + len(group)
-    return {"similarity": _spread(scores), "stray_share": strays / judged}
+    groups = data.groups()
+    sizes = np.array([len(group) for group in groups])
+    owners = np.arange(len(groups)).repeat(sizes)
+    judged = np.c_[np.concatenate(groups), owners][sizes[owners] > 1]
+    strays = 0
+    for part in np.array_split(judged, -(-len(judged) // _IMAGES_AT_ONCE)):
+        images, owner = part.T
+        likeness, own_cells = data.embeddings[images] @ centres.T, (np.arange(len(part)), owner)
+        own = (likeness[own_cells] * sizes[owner] - 1) / (sizes[owner] - 1)  # Less the image itself.
+        likeness[own_cells] = -np.inf
+        strays += int((likeness.max(axis=1) >= own).sum())
+    return {"similarity": _spread(scores), "stray_share": strays / len(judged)}
 
 
 def variety(data: Embedded) -> dict[str, float] | None:

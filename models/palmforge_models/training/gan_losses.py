@@ -45,6 +45,9 @@ def noise_inputs(recipe: GanRecipe, conditions: Tensor) -> dict[str, Tensor]:
 class DeployedGenerator(nn.Module):
     """Bytes in, bytes out. It maps a standard normal latent onto the spread that real images encode to."""
 
+    mean: Tensor
+    root: Tensor
+
     def __init__(self, generator: nn.Module, mean: Tensor, root: Tensor) -> None:
         super().__init__()
         self.generator = generator

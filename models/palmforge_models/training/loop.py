@@ -36,7 +36,7 @@ class Phase(NamedTuple):
 class Objective(Protocol):
     """What is trained."""
 
-    phases: Sequence[Phase]
+    phases: list[Phase]
 
     def batch(self, rng: Rng, count: int) -> dict[str, np.ndarray]: ...
 
@@ -96,7 +96,7 @@ def take_step(phases: Sequence[Phase], batch: Batch, device: torch.device, mixed
         optimizer.zero_grad()
         with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
             named = losses(batch)
-        sum(named.values()).backward()
+        torch.stack([value.float() for value in named.values()]).sum().backward()
         optimizer.step()
         terms |= {name: value.detach().float() for name, value in named.items()}
     return terms

@@ -77,7 +77,7 @@ def distinct_candidates(
                 f"{index.count:,} passed, and {wanted:,} are needed. Raise it, or ask for fewer identities."
             )
         numbers = index.count + np.arange(min(_BATCH, wanted - len(accepted) + _LANES))
-        scores = index.add(np.stack([main_crease_code(creases(number)) for number in numbers]))
+        scores = index.add(np.stack([main_crease_code(creases(number)) for number in numbers.tolist()]))
         accepted.extend(numbers[scores <= threshold].tolist())
         on_progress(min(len(accepted), wanted))
     return np.array(accepted[:wanted])

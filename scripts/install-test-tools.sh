@@ -1,0 +1,28 @@
+# Sourced from the repository's root. Installs what the checks need, on Debian, and puts it on PATH.
+tools=${PALMFORGE_TEST_TOOLS:-$HOME/.cache/palmforge-tests}
+mkdir -p "$tools"
+
+# The browser for the page's tests, jq for the manual's examples, and what Google's hand runtime loads.
+system=(chromium jq libegl1 libgles2)
+if ! dpkg -s "${system[@]}" >/dev/null 2>&1; then
+  as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+  $as_root apt-get update -q
+  $as_root apt-get install -y -q "${system[@]}"
+fi
+
+if [ ! -e "$tools/servers.done" ]; then
+  command -v micromamba >/dev/null || { echo "The tests install their servers with micromamba: install it first." >&2; exit 1; }
+  micromamba create -y -q -p "$tools/servers" -c conda-forge minio-server redis-server postgresql \
+    kubernetes-helm kubernetes-server kubernetes-client etcd docker-compose
+  touch "$tools/servers.done"
+fi
+
+# Google's runtime brings an OpenCV that clashes with ours, so its parity test has an environment of its own.
+python3 -m venv "$tools/mediapipe"
+"$tools/mediapipe/bin/pip" install -q mediapipe pillow pillow-heif
+export PALMFORGE_TEST_MEDIAPIPE_PYTHON=$tools/mediapipe/bin/python
+
+python3 -m venv "$tools/venv"
+export PATH=$tools/venv/bin:$PATH:$tools/servers/bin
+pip install -q torch==2.13.0  # First and pinned, so that the extras do not pull in a newer CUDA build.
+pip install -q -e '.[dev]'
