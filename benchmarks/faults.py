@@ -151,7 +151,9 @@ def run(folder: Path, each: int, seed: int) -> Outcome:
     with Deployment(folder / "undisturbed") as calm:
         expected = {spec["seed"]: _digest(calm, calm.run("synthesis", **spec)) for spec in SPECS}
 
-    settings = {"lease_seconds": LEASE_SECONDS, "threads": 1}
+    # Faults aim at whoever holds a task, and a lost task is the next to be taken, so one task can be struck
+    # more often than the default number of tries allows.
+    settings = {"lease_seconds": LEASE_SECONDS, "max_tries": 20, "threads": 1}
     with Servers() as servers, Deployment(folder / "cluster", servers, **settings) as site:
         for _ in range(2):
             site.start_worker("synthesis")

@@ -121,3 +121,10 @@ def test_the_stores_admit_only_those_who_need_them():
     assert callers(objects, "postgresql") == [own, keda]
     assert callers(objects, "s3") == [own, office]
     assert callers(objects, "gateway") == [office]
+
+
+def test_the_example_in_the_manual_renders():
+    (example,) = re.findall(r"(?s)```yaml\n(.*?)```", (CHART.parents[1] / "docs/deployment.md").read_text())
+    objects = render(**yaml.safe_load(example))
+    assert objects["ScaledObject", "synthesis"]["spec"]["maxReplicaCount"] == 64
+    assert objects["TriggerAuthentication", "ledger"]["spec"]["secretTargetRef"][0]["key"] == "uri"
