@@ -19,13 +19,13 @@ def synthetic(identity, palm):
 
 @pytest.fixture
 def rows(tmp_path):
-    def gathered(*datasets):
+    def gathered(*datasets, region="roi"):
         context = SimpleNamespace(
             scratch=tmp_path, samples=datasets.__getitem__, progress=lambda *_, **__: None
         )
         selections = [
             SimpleNamespace(
-                dataset=SimpleNamespace(id=number, synthetic="digest" not in samples[0].meta, region="roi"),
+                dataset=SimpleNamespace(id=number, synthetic="digest" not in samples[0].meta, region=region),
                 holds=lambda sample: True,
                 shown=Lineage(),
             )
@@ -54,3 +54,8 @@ def test_a_shared_image_joins_two_names_and_is_taken_once(rows):
 def test_sessions_are_numbered_in_their_natural_order(rows):
     samples = [real(0, "a/1", f"d{number}", name) for number, name in enumerate(["10", "2", "", "1"])]
     assert rows(samples)["session"].tolist() == [2, 1, -1, 0]
+
+
+def test_only_synthetic_hands_need_their_palm_cut_out(rows):
+    hands = rows([real(0, "a/1", "d1")], [synthetic(0, "p")], region="hand")
+    assert hands["crop_to_palm"].tolist() == [False, True]

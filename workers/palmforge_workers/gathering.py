@@ -91,7 +91,8 @@ def gather(context: Context, selections: Sequence[Selection], region: Region, la
                     sessions.number(meta.get("session", "")),
                     real=not dataset.synthetic,
                     flipped=meta.get("flipped", False),
-                    crop_to_palm=region == "roi" and dataset.region == "hand",
+                    # An imported hand comes with its palm region already cut out.
+                    crop_to_palm=dataset.synthetic and region != dataset.region,
                 )
 
     context.progress(0, details={"stage": "reading"})

@@ -52,12 +52,8 @@ class Selection:
             return sample.identity in self._identities
         return person_key(sample.meta["person"], sample.meta["digest"]) in self.shown.people
 
-    @property
-    def has_hands(self) -> bool:
-        return self.dataset.region == "hand" or self.dataset.spec.get("kind") == "hand"
-
     def require_region(self, region: Region) -> None:
-        if region == "hand" and not self.has_hands:
+        if region == "hand" and self.dataset.region != "hand":
             raise InvalidRequestError(f"Dataset {self.dataset.id} holds palm crops, not whole hands.")
 
 

@@ -30,7 +30,7 @@ def admit(spec: GeneratorTrainingSpec, catalog: Catalog) -> GeneratorTrainingSpe
             "This recipe has no identity loss: leave out `identity_weight` and `recognizer`."
         )
 
-    spec = fill(spec, region="hand" if selection.has_hands else "roi", channels=dataset.channels)
+    spec = fill(spec, region=dataset.region, channels=dataset.channels)
     assert spec.region
     selection.require_region(spec.region)
     source_size = dataset.spec["frame_size"] if spec.region == "hand" else dataset.size
