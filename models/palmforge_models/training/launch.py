@@ -8,6 +8,7 @@ import importlib.util
 import json
 import os
 import queue
+import shutil
 import subprocess
 import sys
 import threading
@@ -18,6 +19,8 @@ from palmforge_models.errors import InputError, ModelError
 from palmforge_models.training.config import MODEL, Progress, Run
 
 RUN_FILE = "run.json"
+TRANSIENT = "transient"
+"""The folder of what one launch must not find from the one before."""
 _LOG = "trainer.log"
 # Otherwise glibc unmaps every large tensor, and a fifth of a CPU step goes on faulting the pages back in.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
@@ -43,6 +46,8 @@ def start_process(run: Run, rank: int, world: int, **streams: Any) -> "subproces
 
 def launch(run: Run, on_progress: Callable[[Progress], None], should_stop: Callable[[], bool]) -> bool:
     """True once the model is in `run.folder / MODEL`; False if it was stopped first."""
+    shutil.rmtree(run.folder / TRANSIENT, ignore_errors=True)
+    (run.folder / TRANSIENT).mkdir()
     (run.folder / RUN_FILE).write_text(run.model_dump_json(), encoding="utf-8")
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     stopping = False

@@ -25,7 +25,7 @@ from palmforge_models.training.config import (
     Run,
 )
 from palmforge_models.training.generator import GeneratorObjective
-from palmforge_models.training.launch import start_process
+from palmforge_models.training.launch import TRANSIENT, start_process
 from palmforge_models.training.loop import Objective, Watcher, train
 from palmforge_models.training.presets import recognizer_preset
 from palmforge_models.training.recognizer import RecognizerObjective
@@ -92,8 +92,7 @@ def _identity_recognizer(
     palms = Palms(run.palms)
     palms = palms.select(palms.rows["identity"] >= 0)
     palms.rows["crop_to_palm"] = config.region == "hand"
-    folder = run.folder / "recognizer"
-    folder.mkdir(exist_ok=True)
+    folder = run.folder / TRANSIENT
     waiting = Progress(stage="training the identity loss's recogniser", step=0, curves=[])
     quiet = replace(watcher, report=lambda progress: watcher.report(waiting))
     return folder / MODEL if _train_and_export(own, palms, folder, device, quiet) else None
@@ -116,7 +115,7 @@ def work(run: Run, rank: int, world: int, should_stop: Callable[[], bool]) -> No
     if world > 1:
         if sys.platform == "linux":
             os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
-        meeting = (run.folder / "rendezvous").resolve().as_uri()
+        meeting = (run.folder / TRANSIENT / "rendezvous").resolve().as_uri()
         distributed.init_process_group("nccl" if gpus else "gloo", meeting, rank=rank, world_size=world)
 
     watcher = Watcher(_reporter(), should_stop, run.checkpoint_seconds)
