@@ -16,6 +16,7 @@ from benchmarks.bench import DATA, Bench, hardware, table
 
 TESTS = ("tongji-dev", "coep-hands", "11k-hands")
 TENTH = {"share": 0.1}
+PARTS = ("headline", "longer", "recipes", "ablations", "reports", "starter")
 
 
 @dataclass(frozen=True)
@@ -90,15 +91,21 @@ class Study:
         spec = {"steps": self.size.steps + self.size.tuning_steps} | spec
         return self.untuned([self.train(self.real(subset), seed=seed, **spec) for seed in self.seeds])
 
-    def pretrained(self, method: str, options: dict[str, Any] | None = None, **generator: Any) -> list[str]:
-        """Synthetic data alone, then fine-tuned on the real palms that its generator saw."""
-        data, real = self.data(method, options, **generator), self.real(generator.get("subset"))
-        alone = [self.train(data, steps=self.size.steps, seed=seed) for seed in self.seeds]
+    def pretrained(self, methods: str, options: dict[str, Any] | None = None, **generator: Any) -> list[str]:
+        """Synthetic data alone, then fine-tuned on the real palms that its generators saw."""
+        data = [self.data(method, options, **generator) for method in methods.split("+")]
+        real = self.real(generator.get("subset"))
+        alone = [self.train(*data, steps=self.size.steps, seed=seed) for seed in self.seeds]
         tuned = [
             self.train(real, model=model, steps=self.size.tuning_steps, seed=seed)
             for seed, model in zip(self.seeds, alone, strict=True)
         ]
         return [cell for pair in zip(self.cells(alone), self.cells(tuned), strict=True) for cell in pair]
+
+    def shaken_too(self, model: str) -> list[str]:
+        shaken = self.bench.score(model, shake=True)["tar_at_far"]["1e-4"]
+        plain, *others = self.cells([model])
+        return [plain, percent([shaken]), *others]
 
     def on_whole_hands(self, swap: bool) -> list[str]:
         """Backgrounds exist only in whole hands, so this trains on coep-hands and tests on 11k-hands."""
@@ -120,7 +127,6 @@ class Study:
 
 def headline(study: Study) -> dict[str, Row]:
     return {
-        "CompCode": partial(study.untuned, ["compcode"]),
         "Real only": study.real_only,
         "`rpg`": partial(study.pretrained, "rpg"),
         "`canny2palm`": partial(study.pretrained, "canny2palm"),
@@ -128,6 +134,21 @@ def headline(study: Study) -> dict[str, Row]:
         "A tenth of the real palms: `rpg`": partial(
             replace(study, seeds=(0,)).pretrained, "rpg", subset=TENTH
         ),
+    }
+
+
+def longer(study: Study) -> dict[str, Row]:
+    size = study.size
+    study = study.sized(
+        identities=2 * size.identities, steps=4 * size.steps, tuning_steps=2 * size.tuning_steps
+    )
+    return {"Real only": study.real_only, "Both methods": partial(study.pretrained, "rpg+canny2palm")}
+
+
+def starter(study: Study) -> dict[str, Row]:
+    return {
+        "CompCode": partial(study.shaken_too, "compcode"),
+        "`starter-recognizer`": partial(study.shaken_too, "starter-recognizer"),
     }
 
 
@@ -184,23 +205,25 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path("runs/study"))
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of the real sets' zips")
     parser.add_argument("--parallel", type=int, default=2, help="rows at once, each on one core")
-    parser.add_argument("--only", nargs="+", choices=["headline", "recipes", "ablations", "reports"])
+    parser.add_argument("--only", nargs="+", choices=PARTS)
     arguments = parser.parse_args()
     bench = Bench(arguments.folder, arguments.data, threads=1 if arguments.parallel > 1 else None)
     full, short = SIZES[arguments.size]
     columns = [f"{test}, {stage}" for test in TESTS for stage in ("alone", "fine-tuned")]
     parts = {
         "headline": (headline(Study(bench, full, (0, 1, 2))), columns),
-        "recipes": (recipes(Study(bench, short, (0, 1, 2))), columns),
+        "longer": (longer(Study(bench, full, (0,))), columns),
+        "recipes": (recipes(Study(bench, short, (0,))), columns),
         "ablations": (ablations(Study(bench, short, (0,), tests=TESTS[:1])), columns[:2]),
         "reports": (reports(Study(bench, full, (0,))), ["Distinct", "FID", "Synthetic", "Unseen", "Closer"]),
+        "starter": (starter(Study(bench, full, (0,))), [TESTS[0], "shaken", *TESTS[1:]]),
     }
     print(f"On {hardware()}.\nFull: {full}\nShortened: {short}")
     with ThreadPoolExecutor(arguments.parallel) as pool:
         started = {
             name: ({label: pool.submit(row) for label, row in rows.items()}, header)
             for name, (rows, header) in parts.items()
-            if name in (arguments.only or parts)
+            if name in (arguments.only or PARTS)
         }
         for name, (rows, header) in started.items():
             print(f"\n{table([name.title(), *header], [])}", flush=True)

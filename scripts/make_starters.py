@@ -42,13 +42,12 @@ def main() -> None:
     arguments = parser.parse_args()
     bench = Bench(arguments.folder, arguments.data, threads=1)
 
-    synthetic = []
     for method in METHODS:
         generator = bench.generator(method, recipe="default", steps=4000)
         # Generators are never fine-tuned, so their torch weights would only double the package.
         ship(bench, generator, method, (CARD, GRAPH, LINEAGE))
-        synthetic.append(bench.synthetic(method, 2000, 8, model=generator, options={}))
-    recognizer = bench.recognizer(bench.real("tongji-train"), *synthetic, backbone="dense", steps=8000)
+    # Real palms alone: reports judge synthetic data with it, so it should not have learnt that data's ways.
+    recognizer = bench.recognizer(bench.real("tongji-train"), backbone="dense", steps=3000)
     ship(bench, recognizer, "recognizer", PUBLIC_FILES)
     draw_readme_sheet()
 

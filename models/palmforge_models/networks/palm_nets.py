@@ -1,4 +1,4 @@
-"""Two small recognisers made for palms. Both look at contrast-normalised grey texture at 64 px."""
+"""Two small recognisers made for palms. Both look at contrast-normalised grey texture."""
 
 import numpy as np
 import torch
@@ -9,6 +9,7 @@ from palmforge_models.networks.layers import Residual, conv_norm, conv_norm_relu
 
 GRID = 8
 _WIDTH = 32
+_DAMPED = 40
 
 
 def _gabor_filters() -> Tensor:
@@ -24,18 +25,18 @@ def _gabor_filters() -> Tensor:
 
 
 class TextureStem(nn.Module):
-    """Drops light and colour, then finds oriented lines, on a 32×32 grid. The filters start as Gabors."""
+    """Drops light and colour, then finds oriented lines at `side` px. The filters start as Gabors."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, side: int) -> None:
         super().__init__()
-        self.size = size
+        self.size, self.side = size, side
         self.lines = conv_norm_relu(4, _WIDTH)
         self.lines[0].weight = nn.Parameter(_gabor_filters())
 
     def forward(self, images: Tensor) -> Tensor:
         if self.size > 128:  # Bilinear sampling averages only when it halves.
             images = functional.avg_pool2d(images, 2)
-        grey = functional.interpolate(images, size=(64, 64), mode="bilinear").mean(dim=1, keepdim=True)
+        grey = functional.interpolate(images, size=self.side, mode="bilinear").mean(dim=1, keepdim=True)
         detail = grey - local_mean(grey, 4)
         texture = detail / (local_mean(detail.abs(), 8) + 0.004)
         return self.lines(
@@ -50,7 +51,7 @@ class SmallNet(nn.Sequential):
 
     def __init__(self, size: int, channels: int) -> None:
         super().__init__(
-            TextureStem(size),
+            TextureStem(size, side=64),
             conv_norm_relu(_WIDTH, 64, stride=2),
             conv_norm_relu(64, 96, stride=2),
             Residual(conv_norm_relu(96, 96)),
@@ -62,25 +63,61 @@ class SmallNet(nn.Sequential):
         )
 
 
+class Whitening(nn.Module):
+    """Damps the directions in which palms vary most. Those are the principal lines, which many palms share.
+
+    It changes nothing until it is fitted, and nothing in training.
+    """
+
+    mean: Tensor
+    directions: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("directions", torch.zeros(_DAMPED, size))
+
+    def fit(self, palms: Tensor) -> None:
+        """`palms` has a row for each. With few, their widest directions would be the palms themselves."""
+        count = min(_DAMPED, len(palms) // 8)
+        if count:
+            self.mean.copy_(palms.mean(dim=0))
+            _, spreads, axes = torch.linalg.svd(palms - self.mean, full_matrices=False)
+            self.directions[:count] = (1 - spreads[count] / spreads[:count].clamp(min=1e-9)).sqrt()[
+                :, None
+            ] * axes[:count]
+
+    def clear(self) -> None:
+        self.mean.zero_()
+        self.directions.zero_()
+
+    def forward(self, embeddings: Tensor) -> Tensor:
+        if self.training:
+            return embeddings
+        centred = embeddings - self.mean
+        return centred - centred @ self.directions.T @ self.directions
+
+
 class DenseGrid(nn.Module):
     """A unit descriptor for each cell of an 8×8 grid, so that cosine is the mean likeness of the cells.
 
     All cells share their weights, so one image is 64 examples, and there is no large layer to overfit.
     """
 
-    cell_size = 48
+    cell_size = 96
     embedding_size = cell_size * GRID * GRID
 
     def __init__(self, size: int, channels: int) -> None:
         super().__init__()
         self.cells = nn.Sequential(
-            TextureStem(size),
+            TextureStem(size, side=96),
             conv_norm_relu(_WIDTH, 64, stride=2),
             Residual(conv_norm_relu(64, 64)),
-            conv_norm_relu(64, 128),
-            nn.AvgPool2d(4, 2, 1),
-            conv_norm(128, self.cell_size, kernel=1),
+            conv_norm_relu(64, 192, kernel=1),
+            nn.AvgPool2d(5, 3, 1),
+            conv_norm(192, self.cell_size, kernel=1),
         )
+        self.whitening = Whitening(self.embedding_size)
 
     def forward(self, images: Tensor) -> Tensor:
-        return functional.normalize(self.cells(images).float(), dim=1).flatten(1)
+        return self.whitening(functional.normalize(self.cells(images).float(), dim=1).flatten(1))

@@ -21,7 +21,7 @@ class BackboneRecipe(NamedTuple):
 # The first two take minutes on a CPU. The others are the papers', and want a GPU.
 BACKBONES = {
     "small": BackboneRecipe("adamw", 5e-3, 1e-3, steps=4000, batch_size=64, margin=0.5, scale=48),
-    "dense": BackboneRecipe("adamw", 8e-3, 3e-3, steps=4000, batch_size=64, margin=0.1, scale=16),
+    "dense": BackboneRecipe("adamw", 8e-3, 3e-3, steps=2000, batch_size=64, margin=0.06, scale=24),
     "mobilefacenet": BackboneRecipe("sgd", 0.1, 0.01, steps=40_000, batch_size=128, margin=0.5, scale=48),
     "resnet50": BackboneRecipe("sgd", 0.1, 0.01, steps=40_000, batch_size=128, margin=0.5, scale=48),
 }

@@ -30,7 +30,8 @@ from palmforge_models.training.presets import BACKBONES
 
 _CACHED_BYTES = 2**29
 _WARM_UP = 0.05
-_IMPRINTED_IMAGES = 20_000
+_IMPRINTED_PALMS = 5000
+_WHITENED_PALMS = 500
 
 
 def load_backbone(folder: Path) -> Backbone:
@@ -41,6 +42,15 @@ def load_backbone(folder: Path) -> Backbone:
     except (KeyError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{WEIGHTS} does not hold the weights of a {card.backbone} backbone.") from error
     return backbone
+
+
+def other_hands(people: np.ndarray) -> np.ndarray:
+    """For each palm, another palm of the same person, or -1."""
+    order, others = people.argsort(kind="stable"), np.full(len(people), -1)
+    same = (np.diff(people[order]) == 0) & (people[order[1:]] >= 0)
+    earlier, later = order[:-1][same], order[1:][same]
+    others[later], others[earlier] = earlier, later
+    return others
 
 
 class FrozenRecognizer(nn.Module):
@@ -75,8 +85,9 @@ class RecognizerObjective:
         if len(self._counts) < 2:
             raise InputError("A recogniser needs labelled images of at least two identities.")
         self._by_label, self._starts = labels.argsort(kind="stable"), self._counts.cumsum() - self._counts
-        real = palms.rows["real"][self._by_label[self._starts]]
-        self._real, self._synthetic = np.flatnonzero(real), np.flatnonzero(~real)
+        firsts = palms.rows[self._by_label[self._starts]]
+        self._real, self._synthetic = np.flatnonzero(firsts["real"]), np.flatnonzero(~firsts["real"])
+        self._other_hands = other_hands(firsts["person"])
         read = partial(palms.image, size=config.size, channels=config.channels)
         self._image = lru_cache(_CACHED_BYTES // (config.size**2 * config.channels))(read)
 
@@ -100,19 +111,22 @@ class RecognizerObjective:
         self.phases = [Phase(losses, optimizer)]
 
     @torch.no_grad()
+    def _centres(self, labels: np.ndarray) -> Tensor:
+        """The mean embedding of four images of each identity."""
+        picks = self._starts[labels, None] + self._counts[labels, None] * np.arange(4) // 4
+        images = (
+            np.stack([self._image(n) for n in chunk]) for chunk in chunks(self._by_label[picks].flat, 64)
+        )
+        backbone = self._backbone.cpu().eval()
+        embeddings = torch.cat([backbone(to_unit(torch.from_numpy(each))) for each in images])
+        backbone.train()
+        return embeddings.unflatten(0, (-1, 4)).mean(dim=1)
+
     def _first_centres(self) -> Tensor:
         """Random, or when fine-tuning where the model already puts each identity, so as not to upset it."""
-        centres = 0.003 * torch.randn(len(self._counts), self._backbone.embedding_size)
-        if self._config.start_from and len(centres) <= _IMPRINTED_IMAGES // 4:
-            embed = _Deployed(self._backbone).eval()
-            numbers = self._by_label[self._starts[:, None] + self._counts[:, None] * np.arange(4) // 4]
-            images = (
-                np.stack([self._image(number) for number in chunk]) for chunk in chunks(numbers.flat, 64)
-            )
-            embeddings = torch.cat([embed(torch.from_numpy(each)) for each in images])
-            centres = functional.normalize(embeddings.unflatten(0, (-1, 4)).mean(dim=1))
-            embed.train()
-        return centres
+        if self._config.start_from and len(self._counts) <= _IMPRINTED_PALMS:
+            return functional.normalize(self._centres(np.arange(len(self._counts))))
+        return 0.003 * torch.randn(len(self._counts), self._backbone.embedding_size)
 
     def batch(self, rng: Rng, count: int) -> dict[str, np.ndarray]:
         """Two images, different where possible, of each of `count / 2` identities."""
@@ -127,6 +141,10 @@ class RecognizerObjective:
         labels = np.concatenate(
             [rng.choice(pool, wanted, replace=wanted > len(pool)) for pool, wanted in pools]
         )
+        # Once mirrored, a person's other hand is by far the hardest impostor, so the two go together.
+        seconds = np.arange(1, real_pairs, 2)
+        others = self._other_hands[labels[seconds - 1]]
+        labels[seconds] = np.where(others >= 0, others, labels[seconds])
         counts = self._counts[labels]
         first = rng.integers(counts)
         second = (first + rng.integers(1, counts.clip(2))) % counts
@@ -142,6 +160,10 @@ class RecognizerObjective:
 
     def export(self, folder: Path) -> None:
         config = self._config
+        if isinstance(self._backbone, DenseGrid):
+            pool = self._real if len(self._real) else self._synthetic
+            self._backbone.whitening.clear()
+            self._backbone.whitening.fit(self._centres(pool[:: -(-len(pool) // _WHITENED_PALMS)]))
         example = torch.from_numpy(self._palms.images(config.size, config.channels, [0, 1]))
         export_graph(
             _Deployed(self._backbone), {"image": example}, "embedding", folder / GRAPH, tolerance=1e-3

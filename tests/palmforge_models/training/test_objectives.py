@@ -8,6 +8,7 @@ from palmforge_models.donors import read_donors
 from palmforge_models.errors import ModelError
 from palmforge_models.hands.layout import palm_box
 from palmforge_models.matchers.recognizer import Recognizer
+from palmforge_models.networks.palm_nets import Whitening
 from palmforge_models.palms import Palm, pack_palms
 from palmforge_models.seeds import stream
 from palmforge_models.sheets import encode_image
@@ -19,7 +20,7 @@ from palmforge_models.training.export import export_graph
 from palmforge_models.training.generator import GeneratorObjective
 from palmforge_models.training.loop import Watcher, train
 from palmforge_models.training.presets import BACKBONES, recognizer_preset
-from palmforge_models.training.recognizer import RecognizerObjective
+from palmforge_models.training.recognizer import RecognizerObjective, other_hands
 from palmforge_models.verify import check_model
 from tests.support.palms import packed
 
@@ -98,3 +99,20 @@ def test_export_fails_when_the_graph_disagrees_with_torch(tmp_path):
 
     with pytest.raises(ModelError, match="differ by 1"):
         export_graph(Fickle(), {"values": torch.zeros(2, 3)}, "result", tmp_path / "graph.onnx", 1e-3)
+
+
+def test_a_batch_holds_both_hands_of_its_real_people(tmp_path):
+    config = RecognizerConfig(**recognizer_preset("debug", "dense", False), backbone="dense")
+    labels = RecognizerObjective(config, packed(tmp_path)).batch(stream(0), 16)["label"][::2]
+    assert (labels[0::2] ^ labels[1::2] == 1).all()
+    assert other_hands(np.array([5, -1, 2, 5, -1])).tolist() == [3, -1, -1, 0, -1]
+
+
+def test_whitening_levels_the_widest_directions_and_keeps_the_rest():
+    torch.manual_seed(0)
+    palms = 3 + torch.randn(32, 50) * torch.tensor([30.0, 20, 10] + [1] * 47)
+    whitening = Whitening(50).eval()
+    assert whitening(palms).equal(palms)
+    whitening.fit(palms)
+    before = torch.linalg.svdvals(palms - palms.mean(dim=0))
+    assert torch.allclose(torch.linalg.svdvals(whitening(palms)), before.clamp(max=before[4]), atol=1e-3)
