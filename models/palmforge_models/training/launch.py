@@ -24,6 +24,8 @@ TRANSIENT = "transient"
 _LOG = "trainer.log"
 # Otherwise glibc unmaps every large tensor, and a fifth of a CPU step goes on faulting the pages back in.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
+# By default a thread spins for milliseconds at each barrier, which is ruinous when the cores are shared.
+_SPIN_BRIEFLY = {"GOMP_SPINCOUNT": "3000"}
 
 
 def require_torch() -> None:
@@ -37,7 +39,7 @@ def start_process(run: Run, rank: int, world: int, **streams: Any) -> "subproces
     return subprocess.Popen(
         [*command, str(run.folder / RUN_FILE), str(rank), str(world)],
         bufsize=0,
-        env=_KEEP_FREED_MEMORY | os.environ,
+        env=_KEEP_FREED_MEMORY | _SPIN_BRIEFLY | os.environ,
         stdin=subprocess.PIPE,
         start_new_session=True,
         **streams,

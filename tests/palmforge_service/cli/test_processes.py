@@ -51,7 +51,12 @@ def test_ctrl_c_on_a_terminal_is_graceful_and_the_same_command_goes_on(palmforge
     terminal, device = pty.openpty()
     termios.tcsetwinsize(device, (24, 100))
     with subprocess.Popen(
-        [*PALMFORGE, *line.split(), "--json"], stdout=subprocess.PIPE, stderr=device
+        [*PALMFORGE, *line.split(), "--json"],
+        stdout=subprocess.PIPE,
+        stderr=device,
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # A background run inherits it ignored.
     ) as process:
         os.close(device)
         screen = b""
