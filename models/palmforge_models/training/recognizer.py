@@ -124,9 +124,12 @@ class RecognizerObjective:
 
     def _first_centres(self) -> Tensor:
         """Random, or when fine-tuning where the model already puts each identity, so as not to upset it."""
-        if self._config.start_from and len(self._counts) <= _IMPRINTED_PALMS:
-            return functional.normalize(self._centres(np.arange(len(self._counts))))
-        return 0.003 * torch.randn(len(self._counts), self._backbone.embedding_size)
+        centres = 0.003 * torch.randn(len(self._counts), self._backbone.embedding_size)
+        if self._config.start_from and len(centres) <= _IMPRINTED_PALMS:
+            known = self._centres(np.arange(len(centres)))
+            # Unfamiliar data lies off to one side, and the last batch norm recentres it at the first step.
+            centres += functional.normalize(known - known.mean(dim=0))
+        return centres
 
     def batch(self, rng: Rng, count: int) -> dict[str, np.ndarray]:
         """Two images, different where possible, of each of `count / 2` identities."""
