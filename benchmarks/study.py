@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.bench import DATA, Bench, hardware, table
+from benchmarks.donors import donor_likeness
 
 TESTS = ("tongji-dev", "coep-hands", "11k-hands")
 TENTH = {"share": 0.1}
-PARTS = ("headline", "longer", "recipes", "ablations", "reports", "starter")
+PARTS = ("headline", "longer", "recipes", "ablations", "reports", "donors", "starter")
 
 
 @dataclass(frozen=True)
@@ -138,10 +139,7 @@ def headline(study: Study) -> dict[str, Row]:
 
 
 def longer(study: Study) -> dict[str, Row]:
-    size = study.size
-    study = study.sized(
-        identities=2 * size.identities, steps=4 * size.steps, tuning_steps=2 * size.tuning_steps
-    )
+    study = study.sized(steps=2 * study.size.steps, tuning_steps=2 * study.size.tuning_steps)
     return {"Real only": study.real_only, "Both methods": partial(study.pretrained, "rpg+canny2palm")}
 
 
@@ -199,6 +197,10 @@ def reports(study: Study) -> dict[str, Row]:
     }
 
 
+def donors(study: Study) -> dict[str, Row]:
+    return {"`canny2palm`, real donors": lambda: donor_likeness(study.bench, study.generator("canny2palm"))}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", choices=SIZES, default="cpu")
@@ -216,6 +218,7 @@ def main() -> None:
         "recipes": (recipes(Study(bench, short, (0,))), columns),
         "ablations": (ablations(Study(bench, short, (0,), tests=TESTS[:1])), columns[:2]),
         "reports": (reports(Study(bench, full, (0,))), ["Distinct", "FID", "Synthetic", "Unseen", "Closer"]),
+        "donors": (donors(Study(bench, full, (0,))), ["To own donors", "Unseen to them", "Picked out"]),
         "starter": (starter(Study(bench, full, (0,))), [TESTS[0], "shaken", *TESTS[1:]]),
     }
     print(f"On {hardware()}.\nFull: {full}\nShortened: {short}")

@@ -10,7 +10,7 @@ from palmforge_models.drawing.skin import smooth_noise, white_noise
 from palmforge_models.methods import METHODS
 from palmforge_models.methods.base import Method, palm_region
 from palmforge_models.palms import Palms
-from palmforge_models.seeds import stream
+from palmforge_models.seeds import Rng, stream
 
 _MOST_DONORS, _CAPTURES, _MOST_BACKGROUNDS = 1009, 6, 1000
 _CALIBRATION_IMAGES = 24
@@ -78,10 +78,14 @@ def _donor_palm(card: ModelCard, palms: Palms, numbers: np.ndarray) -> np.ndarra
     return np.stack([captures[place % len(captures)] for place in range(_CAPTURES)])
 
 
+def choose_donors(identities: np.ndarray, rng: Rng) -> np.ndarray:
+    """The labelled identity behind each donor."""
+    return rng.permutation(np.unique(identities[identities >= 0]))[:_MOST_DONORS]
+
+
 def collect_donor_palms(card: ModelCard, palms: Palms) -> np.ndarray:
-    """One donor for each labelled identity."""
     rng, identities = stream("donors"), palms.rows["identity"]
-    chosen = rng.permutation(np.unique(identities[identities >= 0]))[:_MOST_DONORS]
+    chosen = choose_donors(identities, rng)
     donors = [_donor_palm(card, palms, rng.permutation(np.flatnonzero(identities == one))) for one in chosen]
     return np.array(donors, np.uint8)
 
