@@ -51,6 +51,7 @@ def test_upload_import_generator_synthesis_recogniser_evaluation_report(deployme
     job = deployment.run("report", dataset=synthetic, reference=strangers)
     report = deployment.get(f"/v1/datasets/{synthetic}/report")
     assert report["identities"]["examined"] == 6 and report["leakage"]["training_identities"] == 12
+    assert "pieced together from real palms" in report["notes"][-1]
     assert report["realism"]["extractor"] == "starter-recognizer"
     picture = deployment.http.get(f"/v1/jobs/{job['id']}/files/{report['closest_pairs'][0]['picture']}")
     assert picture.content.startswith(b"\x89PNG")

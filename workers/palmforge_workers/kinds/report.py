@@ -119,6 +119,10 @@ def run(spec: ReportSpec, context: Context) -> dict[str, Any]:
         else:
             training = embed(_training_palms(context, spec.training_dataset, examined))[0]
             report["leakage"] = quality.leakage(data, training, real)
+    if examined.dataset.spec.get("options", {}).get("donors") == "real":
+        report["notes"].append(
+            "Its images are pieced together from real palms, which can be picked out whatever `leakage` says."
+        )
     publish_report(context, spec.dataset, report)
     return {"dataset": spec.dataset, "report": report}
 
