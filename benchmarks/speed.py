@@ -18,9 +18,9 @@ from palmforge_models.parallel import usable_cores
 
 
 def train(bench: Bench, on_gpu: bool) -> dict[tuple[str, str], str]:
-    """On a CPU the paper networks get only a token schedule, which does not change their speed."""
+    """On a CPU the paper networks stay all but untrained, which does not change their speed."""
     light = {} if on_gpu else {"steps": 1500}
-    paper = {"recipe": "paper"} | ({} if on_gpu else {"steps": 40, "batch_size": 2})
+    paper = {"recipe": "paper"} | ({} if on_gpu else {"steps": 2, "batch_size": 2})
     return {
         ("rpg", "default"): bench.generator("rpg", "coep-hands", **light),
         ("canny2palm", "default"): bench.generator("canny2palm", "coep-hands", **light),
