@@ -1,6 +1,6 @@
 """Times whole import jobs, and measures how many real palms and backs of hands they accept.
 
-python benchmarks/importing.py DATA_FOLDER [--every N]
+python -m benchmarks.importing DATA_FOLDER [--every N]
 
 The folder holds tongji-train.zip, coep-hands.zip and 11k-hands.zip.
 """
