@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from typing import IO, Any
+from typing import Any
 
 from palmforge_models.errors import InputError, ModelError
 from palmforge_models.training.config import MODEL, Progress, Run
@@ -57,8 +57,8 @@ def launch(run: Run, on_progress: Callable[[Progress], None], should_stop: Calla
         (run.folder / _LOG).open("wb") as log,
         start_process(run, 0, 0, stdout=subprocess.PIPE, stderr=log) as child,
     ):
-        assert child.stdin
-        threading.Thread(target=_forward, args=(child.stdout, lines), daemon=True).start()
+        assert child.stdin and child.stdout
+        threading.Thread(target=_forward, args=(os.dup(child.stdout.fileno()), lines), daemon=True).start()
         try:
             while True:
                 if not stopping and should_stop() and child.poll() is None:
@@ -82,8 +82,9 @@ def launch(run: Run, on_progress: Callable[[Progress], None], should_stop: Calla
     return (run.folder / MODEL).is_dir()
 
 
-def _forward(output: IO[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
-    with open(output.fileno(), "rb", closefd=False) as buffered:
+def _forward(descriptor: int, lines: "queue.SimpleQueue[bytes]") -> None:
+    """It has its own descriptor, since the launcher may close the pipe while this still reads."""
+    with os.fdopen(descriptor, "rb") as buffered:
         for line in buffered:
             lines.put(line)
     lines.put(b"")
