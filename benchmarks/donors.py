@@ -4,7 +4,6 @@ A report looks only at each identity's nearest training palm, and a ninth of a p
 """
 
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 
 import cv2
@@ -33,11 +32,11 @@ def _fetch(bench: Bench, owner: str, folder: Path, prefix: str = "") -> list[Pat
 
 def _first_images(bench: Bench, name: str, folder: Path) -> list[np.ndarray]:
     """One image of each palm, in the order in which training numbers them."""
-    images = defaultdict(list)
+    images: dict[str, np.ndarray] = {}
     for shard in _fetch(bench, bench.real(name), folder, "data/"):
         for sample in read_shard(shard):
-            images[sample.meta["palm"]].append(np.frombuffer(sample.image, np.uint8))
-    return [cv2.imdecode(each[0], cv2.IMREAD_GRAYSCALE)[..., None] for each in images.values()]
+            images.setdefault(sample.meta["palm"], np.frombuffer(sample.image, np.uint8))
+    return [cv2.imdecode(each, cv2.IMREAD_GRAYSCALE)[..., None] for each in images.values()]
 
 
 def donor_likeness(bench: Bench, generator: str) -> list[str]:

@@ -84,13 +84,11 @@ class Study:
             for test, scores in results.items()
         ]
 
-    def untuned(self, models: list[str]) -> list[str]:
-        return [cell for alone in self.cells(models) for cell in (alone, "")]
-
     def real_only(self, subset: dict[str, Any] | None = None, **spec: Any) -> list[str]:
         """As many steps as pre-training and fine-tuning take together."""
         spec = {"steps": self.size.steps + self.size.tuning_steps} | spec
-        return self.untuned([self.train(self.real(subset), seed=seed, **spec) for seed in self.seeds])
+        models = [self.train(self.real(subset), seed=seed, **spec) for seed in self.seeds]
+        return [cell for alone in self.cells(models) for cell in (alone, "")]
 
     def pretrained(self, methods: str, options: dict[str, Any] | None = None, **generator: Any) -> list[str]:
         """Synthetic data alone, then fine-tuned on the real palms that its generators saw."""

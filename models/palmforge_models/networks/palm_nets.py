@@ -83,9 +83,8 @@ class Whitening(nn.Module):
         if count:
             self.mean.copy_(palms.mean(dim=0))
             _, spreads, axes = torch.linalg.svd(palms - self.mean, full_matrices=False)
-            self.directions[:count] = (1 - spreads[count] / spreads[:count].clamp(min=1e-9)).sqrt()[
-                :, None
-            ] * axes[:count]
+            damping = 1 - spreads[count] / spreads[:count].clamp(min=1e-9)
+            self.directions[:count] = damping.sqrt()[:, None] * axes[:count]
 
     def clear(self) -> None:
         self.mean.zero_()

@@ -54,9 +54,8 @@ def test_ctrl_c_on_a_terminal_is_graceful_and_the_same_command_goes_on(palmforge
         [*PALMFORGE, *line.split(), "--json"],
         stdout=subprocess.PIPE,
         stderr=device,
-        preexec_fn=lambda: signal.signal(
-            signal.SIGINT, signal.SIG_DFL
-        ),  # A background run inherits it ignored.
+        # A background run inherits SIGINT ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.close(device)
         screen = b""
