@@ -14,8 +14,8 @@ from filelock import FileLock
 from palmforge.settings import load_settings
 from palmforge_models.parallel import usable_cores
 from palmforge_models.seeds import key
-from palmforge_workers.backend import Backend
-from palmforge_workers.operations import Operations
+from palmforge_workers.operations.project import Operations
+from palmforge_workers.runtime.backend import Backend
 
 DATA = Path(os.environ.get("PALMFORGE_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
 _SOURCES = {

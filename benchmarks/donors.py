@@ -16,7 +16,7 @@ from palmforge_models.parallel import chunks
 from palmforge_models.seeds import stream
 from palmforge_models.starters import STARTERS
 from palmforge_models.synthesis import Synthesizer
-from palmforge_models.training.textures import choose_donors
+from palmforge_models.training.generator.textures import choose_donors
 
 IDENTITIES = 2000
 

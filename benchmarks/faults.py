@@ -26,8 +26,8 @@ from sqlalchemy import select
 
 from benchmarks.bench import hardware, table
 from palmforge.ledger.schema import files, tasks
-from palmforge_workers.broker import WORK, celery_app
-from palmforge_workers.sweep import remove_orphans
+from palmforge_workers.runtime.broker import WORK, celery_app
+from palmforge_workers.runtime.sweep import remove_orphans
 from tests.support.deployment import Deployment
 from tests.support.servers import Process, Servers, eventually
 

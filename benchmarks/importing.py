@@ -26,8 +26,8 @@ from palmforge_models.hands.search import locate_hand
 from palmforge_models.hands.warping import Pyramid
 from palmforge_models.photos.decoding import decode
 from palmforge_models.sheets import encode_image
-from palmforge_workers.backend import Backend
-from palmforge_workers.operations import Operations
+from palmforge_workers.operations.project import Operations
+from palmforge_workers.runtime.backend import Backend
 
 MARGIN = 10  # Pixels around the keypoints, in a tight copy.
 

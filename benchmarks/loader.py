@@ -16,7 +16,7 @@ from benchmarks.bench import hardware
 from palmforge_models.training.config import RecognizerConfig
 from palmforge_models.training.loop import Batch, batches, take_step
 from palmforge_models.training.presets import BACKBONES, recognizer_preset
-from palmforge_models.training.recognizer import RecognizerObjective
+from palmforge_models.training.recognizer.objective import RecognizerObjective
 from tests.support.palms import packed
 
 WARM_UP = 10

@@ -14,12 +14,12 @@ from palmforge.settings import load_settings
 from palmforge.shards import shard_name
 from palmforge.specs.synthesis import SynthesisSpec
 from palmforge.storage import StoredFile
-from palmforge_workers.backend import Backend
-from palmforge_workers.context import Context
-from palmforge_workers.executor import Executor, all_lanes
 from palmforge_workers.kinds import KINDS
-
-SPEC = SynthesisSpec
+from palmforge_workers.kinds.synthesis import finish
+from palmforge_workers.runtime.backend import Backend
+from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.executor import Executor, all_lanes
+from palmforge_workers.runtime.kind import Parts
 
 
 def run(spec: SynthesisSpec, context: Context) -> None:
@@ -36,13 +36,13 @@ def run_part(spec: SynthesisSpec, context: Context, part: int) -> None:
 
 
 def main() -> None:
-    KINDS["synthesis"] = replace(KINDS["synthesis"], module_name="__main__")
+    kinds = {"synthesis": replace(KINDS["synthesis"], run=run, parts=Parts(run_part, finish))}
     queues = ["synthesis"]
     with ExitStack() as workers:
         for _ in range(int(sys.argv[1])):
             settings = load_settings()
             own = settings.model_copy(update={"data_dir": settings.data_dir / uuid.uuid4().hex})
-            workers.enter_context(Executor(Backend(own), all_lanes(queues), queues))
+            workers.enter_context(Executor(Backend(own), kinds, all_lanes(queues), queues))
         print("Working.", flush=True)
         signal.pause()
 

@@ -29,7 +29,7 @@ def generate(
     `image_format`, may be given too. Called again after an interruption, it goes on where it stopped.
     Returns the finished job, or raises a `PalmforgeError` that names the cause.
     """
-    from palmforge_workers.generate import generate as run
+    from palmforge_workers.operations.generate import generate as run
 
     given = {"samples_per_identity": samples, "seed": seed, "model": model, "options": options}
     fields = {"method": method, "identities": identities}

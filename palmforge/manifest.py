@@ -12,11 +12,11 @@ from palmforge.resources import Dataset, DatasetRecord, File, ShardFile
 from palmforge.shards import Sample, file_sha256, read_shard, shard_name
 
 MANIFEST = "manifest.json"
-CARD = "README.md"
+README = "README.md"
 SHARD_INDEX = "shardindex.json"
 PREVIEW = "preview.png"
 LINEAGE = "lineage.json"
-SIDE_FILES = (PREVIEW, LINEAGE, CARD, SHARD_INDEX)
+SIDE_FILES = (PREVIEW, LINEAGE, README, SHARD_INDEX)
 
 
 class Manifest(DatasetRecord):

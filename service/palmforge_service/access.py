@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from palmforge.errors import ForbiddenError, SettingsError, UnauthorizedError
 from palmforge.settings import DEFAULT_PROJECT
-from palmforge_workers.backend import Backend
+from palmforge_workers.runtime.backend import Backend
 
 
 def is_loopback(host: str | None) -> bool:

@@ -20,10 +20,11 @@ from palmforge_service.guard import Guard
 from palmforge_service.metrics import Metrics
 from palmforge_service.problems import answer_with_problems, problems
 from palmforge_service.routes import datasets, jobs, models, probes, uploads
-from palmforge_workers.backend import Backend
-from palmforge_workers.executor import Executor, all_lanes
-from palmforge_workers.kinds import QUEUES
-from palmforge_workers.worker import require_device
+from palmforge_workers.kinds import KINDS
+from palmforge_workers.operations.worker import require_device
+from palmforge_workers.runtime.backend import Backend
+from palmforge_workers.runtime.executor import Executor, all_lanes
+from palmforge_workers.runtime.kind import QUEUES
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ def create_app(settings: Settings, host: str = "127.0.0.1") -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with closing(backend), Executor(backend, all_lanes(queues), queues) as executor:
+        with closing(backend), Executor(backend, KINDS, all_lanes(queues), queues) as executor:
             app.state.scratch = executor.workspace.scratch
             yield
 

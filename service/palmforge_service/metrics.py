@@ -11,7 +11,8 @@ from prometheus_client.registry import Collector
 from palmforge.errors import UnavailableError
 from palmforge.ledger import Ledger
 from palmforge.resources import Status
-from palmforge_workers.kinds import KINDS, QUEUES
+from palmforge_workers.kinds import KINDS
+from palmforge_workers.runtime.kind import QUEUES
 
 
 class Metrics(Collector):

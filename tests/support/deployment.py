@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from palmforge.settings import Settings
-from palmforge_workers.backend import Backend
+from palmforge_workers.runtime.backend import Backend
 from tests.support.servers import Process, eventually, free_port
 
 KEYS = {"alpha": "key-of-project-alpha", "beta": "key-of-project-beta"}

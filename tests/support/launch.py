@@ -6,14 +6,13 @@ from palmforge.settings import load_settings
 from palmforge_workers.kinds import KINDS
 from tests.support.scripted import KIND
 
-KINDS[KIND.name] = KIND  # At import, because a Celery child imports this module and does not run it.
-
 if __name__ == "__main__":
+    KINDS[KIND.name] = KIND
     if sys.argv[1] == "serve":
         from palmforge_service.app import serve
 
         serve(load_settings(), port=int(sys.argv[2]))
     else:
-        from palmforge_workers.worker import work
+        from palmforge_workers.operations.worker import work
 
         work(load_settings(), sys.argv[2:])

@@ -12,11 +12,10 @@ from palmforge.specs.base import Spec
 from palmforge_models.card import DONORS, read_card
 from palmforge_models.errors import DivergedError
 from palmforge_models.starters import STARTERS
-from palmforge_workers.context import Stopped
-from palmforge_workers.kinds import Kind
-from palmforge_workers.publish import add_shards, publish_dataset, publish_model, publish_report
+from palmforge_workers.kinds.shared.publish import add_shards, publish_dataset, publish_model, publish_report
+from palmforge_workers.runtime.context import Stopped
+from palmforge_workers.runtime.kind import Kind
 
-KIND = Kind("scripted", __name__, "training", "Do as a test says")
 REAL = {"synthetic": False, "region": "roi", "size": 32, "channels": 1, "image_format": "png"}
 
 
@@ -30,9 +29,6 @@ class ScriptedSpec(Spec):
     make: Literal["dataset", "model", "report"] | None = None
     dataset: str | None = None
     upload: str | None = None
-
-
-SPEC = ScriptedSpec
 
 
 def admit(spec, catalog):
@@ -88,3 +84,6 @@ def _make(spec, context):
         read_card(folder).model_copy(update={"real_donors": 3}).write(folder)
         (folder / DONORS).write_bytes(b"private")
         publish_model(context, folder, "mine", [spec.dataset])
+
+
+KIND = Kind("scripted", "Do as a test says", "training", ScriptedSpec, admit, run)

@@ -40,7 +40,7 @@ class Objective(Protocol):
 
     def batch(self, rng: Rng, count: int) -> dict[str, np.ndarray]: ...
 
-    def pace(self, done: float) -> float:
+    def rate_share(self, done: float) -> float:
         """The share of the full learning rate to use when this share of the steps is done."""
 
     def sheet(self) -> bytes | None:
@@ -124,7 +124,7 @@ def train(
     for batch in batches(objective, schedule, step, device):
         torch.manual_seed(int(stream("noise", schedule.seed, step, rank).integers(2**63)))
         for group in (group for optimizer in optimizers for group in optimizer.param_groups):
-            group["lr"] = group.setdefault("full_lr", group["lr"]) * objective.pace(
+            group["lr"] = group.setdefault("full_lr", group["lr"]) * objective.rate_share(
                 (step + 0.5) / schedule.steps
             )
         terms = take_step(phases, batch, device, mixed)

@@ -24,11 +24,11 @@ from palmforge_models.training.config import (
     RecognizerConfig,
     Run,
 )
-from palmforge_models.training.generator import GeneratorObjective
+from palmforge_models.training.generator.objective import GeneratorObjective
 from palmforge_models.training.launch import TRANSIENT, start_process
 from palmforge_models.training.loop import Objective, Watcher, train
 from palmforge_models.training.presets import recognizer_preset
-from palmforge_models.training.recognizer import RecognizerObjective
+from palmforge_models.training.recognizer.objective import RecognizerObjective
 
 _REPORT_SECONDS = 0.25
 

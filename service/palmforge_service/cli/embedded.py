@@ -8,8 +8,8 @@ from palmforge.manifest import MANIFEST
 from palmforge.resources import File
 from palmforge.settings import load_settings
 from palmforge.storage import StoredFile
-from palmforge_workers.backend import Backend
-from palmforge_workers.operations import Operations
+from palmforge_workers.operations.project import Operations
+from palmforge_workers.runtime.backend import Backend
 
 
 class Embedded(Operations):

@@ -47,7 +47,7 @@ def _generate(args: Namespace) -> None:
         return
     with on_interrupt("The same command goes on from here."):
         if args.server is None:
-            from palmforge_workers.generate import generate
+            from palmforge_workers.operations.generate import generate
 
             with JobBar("synthesis") as bar:
                 job = generate(fields, args.out, on_progress=bar.show)

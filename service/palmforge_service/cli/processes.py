@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from palmforge.settings import load_settings
-from palmforge_workers.kinds import QUEUES
+from palmforge_workers.runtime.kind import QUEUES
 
 
 def add_serve(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_serve(parser: ArgumentParser) -> None:
 
 def add_worker(parser: ArgumentParser) -> None:
     def run(args: Namespace) -> None:
-        from palmforge_workers.worker import work
+        from palmforge_workers.operations.worker import work
 
         work(load_settings(), args.queues)
 
@@ -33,7 +33,7 @@ def add_worker(parser: ArgumentParser) -> None:
 
 def add_migrate(parser: ArgumentParser) -> None:
     def run(args: Namespace) -> None:
-        from palmforge_workers.worker import migrate
+        from palmforge_workers.operations.worker import migrate
 
         migrate(load_settings())
         print("The ledger is up to date.")

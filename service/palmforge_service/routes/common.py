@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from palmforge.resources import Job
 from palmforge.specs.base import Id
 from palmforge_service.problems import problems
-from palmforge_workers.operations import Operations
+from palmforge_workers.operations.project import Operations
 
 SUBMIT_PROBLEMS = problems(400, 409, 429, 507)
 

@@ -12,7 +12,7 @@ from palmforge.resources import Dataset, DeletedDataset, IdentityImage, Page, Sh
 from palmforge_service import downloads
 from palmforge_service.problems import problems
 from palmforge_service.routes.common import Ops, Paging, StrictQuery
-from palmforge_workers import browsing
+from palmforge_workers.operations import browsing
 
 router = APIRouter(prefix="/v1/datasets", tags=["datasets"], responses=problems(404))
 

@@ -15,7 +15,8 @@ from palmforge.specs.synthesis import PreviewSpec
 from palmforge_service import downloads
 from palmforge_service.problems import problems
 from palmforge_service.routes.common import SUBMIT_PROBLEMS, IdempotencyKey, Ops, PageQuery, located
-from palmforge_workers.kinds import KINDS, Kind
+from palmforge_workers.kinds import KINDS
+from palmforge_workers.runtime.kind import Kind
 
 router = APIRouter(prefix="/v1", tags=["jobs"])
 _PREVIEW_SECONDS = 20

@@ -17,10 +17,10 @@ from palmforge_models.synthesis import Synthesizer
 from palmforge_models.training import textures
 from palmforge_models.training.config import SHEET, GeneratorConfig, RecognizerConfig
 from palmforge_models.training.export import export_graph
-from palmforge_models.training.generator import GeneratorObjective
+from palmforge_models.training.generator.objective import GeneratorObjective
 from palmforge_models.training.loop import Watcher, train
 from palmforge_models.training.presets import BACKBONES, recognizer_preset
-from palmforge_models.training.recognizer import RecognizerObjective, other_hands
+from palmforge_models.training.recognizer.objective import RecognizerObjective, other_hands
 from palmforge_models.verify import check_model
 from tests.support.palms import packed
 

@@ -10,12 +10,17 @@ from palmforge_models.lineage import Lineage
 from palmforge_models.matchers.compcode import CompCode
 from palmforge_models.matchers.recognizer import Recognizer
 from palmforge_models.measuring.evaluation import MOST_IMAGES, evaluate
-from palmforge_workers.catalog import Catalog
-from palmforge_workers.context import Context
-from palmforge_workers.gathering import gather
-from palmforge_workers.selection import FOLDS, Selection, model_lineage, recognizer_card, require_identities
-
-SPEC = EvaluationSpec
+from palmforge_workers.kinds.shared.gathering import gather
+from palmforge_workers.kinds.shared.selection import (
+    FOLDS,
+    Selection,
+    model_lineage,
+    recognizer_card,
+    require_identities,
+)
+from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.kind import Kind
 
 
 def _selection(spec: EvaluationSpec, catalog: Catalog) -> Selection:
@@ -78,3 +83,6 @@ def run(spec: EvaluationSpec, context: Context) -> dict[str, Any]:
         shake=spec.shake,
         on_progress=on_progress,
     )
+
+
+KIND = Kind("evaluation", "Score a recogniser", "utility", EvaluationSpec, admit, run)

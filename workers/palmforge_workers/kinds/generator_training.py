@@ -5,12 +5,11 @@ from palmforge.specs.training import GeneratorTrainingSpec
 from palmforge_models.methods import METHODS
 from palmforge_models.training.config import GeneratorConfig
 from palmforge_models.training.presets import generator_preset
-from palmforge_workers.catalog import Catalog
-from palmforge_workers.context import Context
-from palmforge_workers.selection import Selection, require_identities
-from palmforge_workers.training import fill, train, trainable_card
-
-SPEC = GeneratorTrainingSpec
+from palmforge_workers.kinds.shared.selection import Selection, require_identities
+from palmforge_workers.kinds.shared.training import fill, train, trainable_card
+from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.kind import Kind
 
 
 def admit(spec: GeneratorTrainingSpec, catalog: Catalog) -> GeneratorTrainingSpec:
@@ -55,3 +54,8 @@ def run(spec: GeneratorTrainingSpec, context: Context) -> None:
         **settings, recognizer=context.model_folder(spec.recognizer) if spec.recognizer else None
     )
     train(context, spec, config, [Selection(context, spec.dataset, spec.subset)], parent=spec.recognizer)
+
+
+KIND = Kind(
+    "generator-training", "Train a generator on real palms", "training", GeneratorTrainingSpec, admit, run
+)

@@ -3,12 +3,9 @@
 from palmforge.ledger import Pace
 from palmforge.manifest import PREVIEW
 from palmforge.specs.synthesis import PreviewSpec
-from palmforge_workers.context import Context
 from palmforge_workers.kinds.synthesis import SHEET_SIDE, admit, synthesizer_for
-
-__all__ = ["SPEC", "admit", "pace", "run"]
-
-SPEC = PreviewSpec
+from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.kind import Kind
 
 
 def pace(spec: PreviewSpec) -> Pace:
@@ -22,3 +19,6 @@ def run(spec: PreviewSpec, context: Context) -> dict[str, str]:
     context.result.files.append(context.store(context.job_id, PREVIEW, sheet))
     context.progress(rows * columns, rows * columns)
     return {"file": PREVIEW}
+
+
+KIND = Kind("preview", "Make a contact sheet", "synthesis", PreviewSpec, admit, run, pace=pace, routed=False)

@@ -5,12 +5,11 @@ from palmforge.specs.subsets import DatasetPart
 from palmforge.specs.training import RecognizerTrainingSpec
 from palmforge_models.training.config import RecognizerConfig
 from palmforge_models.training.presets import BACKBONES, recognizer_preset
-from palmforge_workers.catalog import Catalog
-from palmforge_workers.context import Context
-from palmforge_workers.selection import Selection, require_identities
-from palmforge_workers.training import fill, train, trainable_card
-
-SPEC = RecognizerTrainingSpec
+from palmforge_workers.kinds.shared.selection import Selection, require_identities
+from palmforge_workers.kinds.shared.training import fill, train, trainable_card
+from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.kind import Kind
 
 
 def _selections(spec: RecognizerTrainingSpec, catalog: Catalog) -> list[Selection]:
@@ -43,3 +42,8 @@ def run(spec: RecognizerTrainingSpec, context: Context) -> None:
     settings = spec.model_dump(include=set(RecognizerConfig.model_fields))
     config = RecognizerConfig(**settings, start_from=context.model_folder(spec.model) if spec.model else None)
     train(context, spec, config, _selections(spec, context), parent=spec.model)
+
+
+KIND = Kind(
+    "recognizer-training", "Train an ArcFace recogniser", "training", RecognizerTrainingSpec, admit, run
+)

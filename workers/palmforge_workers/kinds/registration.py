@@ -5,11 +5,10 @@ from pathlib import PurePosixPath
 from palmforge.errors import InvalidRequestError, TooLargeError
 from palmforge.specs.registration import RegistrationSpec
 from palmforge_models.card import CARD, LINEAGE, PUBLIC_FILES
-from palmforge_workers.catalog import Catalog
-from palmforge_workers.context import Context
-from palmforge_workers.publish import publish_model
-
-SPEC = RegistrationSpec
+from palmforge_workers.kinds.shared.publish import publish_model
+from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.kind import Kind
 
 
 def admit(spec: RegistrationSpec, catalog: Catalog) -> RegistrationSpec:
@@ -20,7 +19,7 @@ def admit(spec: RegistrationSpec, catalog: Catalog) -> RegistrationSpec:
 def run(spec: RegistrationSpec, context: Context) -> None:
     from palmforge_models.lineage import Lineage
     from palmforge_models.verify import check_model
-    from palmforge_workers.importing.sources import MAX_FILE_BYTES, open_source
+    from palmforge_workers.kinds.importing.sources import MAX_FILE_BYTES, open_source
 
     folder = context.scratch / "model"
     folder.mkdir()
@@ -40,3 +39,6 @@ def run(spec: RegistrationSpec, context: Context) -> None:
         Lineage.parse((folder / LINEAGE).read_bytes())
     publish_model(context, folder, spec.name)
     context.progress(1, 1)
+
+
+KIND = Kind("model-registration", "Register a model", "utility", RegistrationSpec, admit, run, routed=False)

@@ -12,13 +12,13 @@ from palmforge_models.matchers.recognizer import Recognizer
 from palmforge_models.measuring import quality
 from palmforge_models.measuring.quality import Embedded
 from palmforge_models.sheets import contact_sheet
-from palmforge_workers.catalog import Catalog
-from palmforge_workers.context import Context
-from palmforge_workers.gathering import gather
-from palmforge_workers.publish import publish_report
-from palmforge_workers.selection import Selection, recognizer_card, require_identities
+from palmforge_workers.kinds.shared.gathering import gather
+from palmforge_workers.kinds.shared.publish import publish_report
+from palmforge_workers.kinds.shared.selection import Selection, recognizer_card, require_identities
+from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.kind import Kind
 
-SPEC = ReportSpec
 _EXAMINED = {"identities": 5000, "samples_per_identity": 4}
 _MATCH_PERCENTILE = 5
 
@@ -141,3 +141,6 @@ def _closest_pairs(
             {"identities": identities[numbers].tolist(), "similarity": similarity, "picture": picture}
         )
     return listed
+
+
+KIND = Kind("report", "Report on a dataset", "utility", ReportSpec, admit, run)

@@ -17,14 +17,14 @@ from palmforge.shards import Sample, shard_name
 from palmforge.shuffle import Shuffle
 from palmforge.specs.synthesis import SynthesisSpec
 from palmforge_models.methods import METHODS
-from palmforge_workers.catalog import Catalog
-from palmforge_workers.context import Context
-from palmforge_workers.publish import add_shard, publish_dataset
+from palmforge_workers.kinds.shared.publish import add_shard, publish_dataset
+from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.kind import Kind, Parts
 
 if TYPE_CHECKING:
     from palmforge_models.synthesis import Synthesizer
 
-SPEC = SynthesisSpec
 MAX_SHARDS = 50_000
 SHEET_SIDE = 6
 _SMALL_JOB = 2000
@@ -162,3 +162,16 @@ def _prepared(spec: SynthesisSpec, context: Context) -> tuple["Synthesizer", np.
 def _failing(test: Callable[[int], bool], count: int) -> list[int]:
     with ThreadPoolExecutor(8) as pool:
         return [number for number, passed in enumerate(pool.map(test, range(count))) if not passed]
+
+
+KIND = Kind(
+    "synthesis",
+    "Make a synthetic dataset",
+    "synthesis",
+    SynthesisSpec,
+    admit,
+    run,
+    Parts(run_part, finish),
+    pace,
+    total,
+)

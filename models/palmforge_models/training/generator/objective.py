@@ -1,0 +1,131 @@
+"""Generator training: its batches, its pictures and its export."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from palmforge_models.card import GRAPH, WEIGHTS, ModelCard
+from palmforge_models.donors import Donors
+from palmforge_models.drawing.capture import sample_pose, warp
+from palmforge_models.methods import METHODS
+from palmforge_models.networks.layers import LATENT_SIZE, to_unit
+from palmforge_models.palms import Palms
+from palmforge_models.seeds import Rng, stream
+from palmforge_models.sheets import contact_sheet
+from palmforge_models.training.checkpoint import save_tensors
+from palmforge_models.training.config import GeneratorConfig
+from palmforge_models.training.export import export_graph
+from palmforge_models.training.generator import textures
+from palmforge_models.training.generator.losses import (
+    CriticLosses,
+    DeployedGenerator,
+    GeneratorLosses,
+    build_networks,
+    noise_inputs,
+)
+from palmforge_models.training.loop import Phase
+
+_SHEET_ROWS, _SHEET_COLUMNS = 3, 4
+_LATENT_FIT_IMAGES = 512
+
+
+class GeneratorObjective:
+    def __init__(self, config: GeneratorConfig, palms: Palms) -> None:
+        self._config, self._palms = config, palms
+        recipe = METHODS[config.method].recipes[config.recipe]
+        self._recipe = (
+            recipe if config.identity_weight is None else replace(recipe, identity=config.identity_weight)
+        )
+        self._card = ModelCard(
+            kind="generator",
+            training=config.settings(),
+            **config.model_dump(include={"method", "recipe", "size", "channels", "region", "terms"}),
+        )
+        self._donors = Donors()
+        if recipe.paired:
+            self._card = self._card.model_copy(
+                update={"contrast": textures.calibrate_contrast(self._card, palms)}
+            )
+            if config.region == "hand":
+                self._donors = textures.collect_backgrounds(self._card, palms)
+        self._method = textures.drawn_method(self._card, self._donors)
+        # Sheets show drawn identities only: a real palm's condition would be painted back into that palm.
+        rows = self._method.plan(_SHEET_ROWS, lambda done: None).repeat(_SHEET_COLUMNS, axis=0)
+        self._shown = torch.from_numpy(
+            np.stack([self._method.condition(row, stream(n)) for n, row in enumerate(rows)])
+        )
+
+        self._generator, self._encoder, critic = build_networks(recipe, config, self._shown.shape[-1])
+        recognizer = None
+        if self._recipe.identity:
+            from palmforge_models.training.recognizer.objective import FrozenRecognizer
+
+            assert config.recognizer, "the identity loss needs a recogniser"
+            recognizer = FrozenRecognizer(config.recognizer, config.region)
+        updates = (
+            GeneratorLosses(self._recipe, self._generator, self._encoder, critic, recognizer),
+            CriticLosses(critic),
+        )
+        rate = config.learning_rate or recipe.learning_rate
+        self.phases = [
+            Phase(
+                losses,
+                torch.optim.Adam(
+                    [w for w in losses.parameters() if w.requires_grad], rate, (0.5, recipe.beta2), fused=True
+                ),
+            )
+            for losses in updates
+        ]
+
+    def batch(self, rng: Rng, count: int) -> dict[str, np.ndarray]:
+        images, conditions = zip(*(self._pair(rng) for _ in range(count)), strict=True)
+        return {"image": np.stack(images), "condition": np.stack(conditions)}
+
+    def _pair(self, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
+        size = self._config.size
+        image = self._palms.image(int(rng.integers(len(self._palms))), size, self._config.channels)
+        if not self._recipe.paired:
+            return image, self._method.condition(rng.integers(2**31, size=1), rng)
+        condition = textures.real_condition(self._card, textures.to_grey(image))
+        # Conditions are resampled at synthesis, so the generator learns from resampled ones.
+        pose = sample_pose(rng)
+        return warp(image, pose, size, sharp=True).reshape(image.shape), warp(condition, pose, size).reshape(
+            condition.shape
+        )
+
+    def rate_share(self, done: float) -> float:
+        return min(1.0, 2 * (1 - done))
+
+    @torch.no_grad()
+    def _deployed(self) -> DeployedGenerator:
+        device = next(self._generator.parameters()).device
+        mean, root = torch.zeros(LATENT_SIZE), torch.eye(LATENT_SIZE)
+        if self._encoder:
+            numbers = stream("latents").integers(len(self._palms), size=_LATENT_FIT_IMAGES)
+            images = torch.from_numpy(self._palms.images(self._config.size, self._config.channels, numbers))
+            encoded = torch.cat([self._encoder(to_unit(part.to(device))).cpu() for part in images.split(32)])
+            means, log_variances = encoded.double().chunk(2, dim=1)
+            covariance = means.T.cov() + torch.diag(log_variances.exp().mean(dim=0) + 1e-6)
+            mean, root = means.mean(dim=0).float(), torch.linalg.cholesky(covariance).T.float()
+        return DeployedGenerator(self._generator, mean, root).to(device)
+
+    @torch.no_grad()
+    def sheet(self) -> bytes:
+        deployed = self._deployed().eval()
+        conditions = self._shown.to(next(deployed.parameters()).device)
+        images = deployed(conditions, *noise_inputs(self._recipe, conditions).values())
+        deployed.train()
+        return contact_sheet(images.cpu().numpy(), _SHEET_COLUMNS)
+
+    def export(self, folder: Path) -> None:
+        deployed, donors = self._deployed(), self._donors
+        if self._method.takes_donors and self._config.keep_donors:
+            donors = replace(donors, palms=textures.collect_donor_palms(self._card, self._palms))
+        example = {"condition": self._shown[:2], **noise_inputs(self._recipe, self._shown[:2])}
+        export_graph(deployed, example, "image", folder / GRAPH, tolerance=1)
+        save_tensors(deployed.state_dict(), folder / WEIGHTS)
+        donors.write(folder)
+        counts = {"real_donors": len(donors.palms), "backgrounds": len(donors.backgrounds)}
+        self._card.model_copy(update=counts).write(folder)

@@ -1,0 +1,89 @@
+"""What both kinds of training job do: run the trainer, keep its checkpoints, and publish its model."""
+
+import functools
+import operator
+import shutil
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from palmforge.errors import InvalidRequestError
+from palmforge.specs.training import TrainingSpec
+from palmforge_models.card import LINEAGE, WEIGHTS, ModelCard
+from palmforge_models.training.config import (
+    CHECKPOINT,
+    MODEL,
+    SHEET,
+    GeneratorConfig,
+    Progress,
+    RecognizerConfig,
+    Run,
+)
+from palmforge_models.training.launch import launch, require_torch
+from palmforge_workers.kinds.shared.gathering import gather
+from palmforge_workers.kinds.shared.publish import publish_model
+from palmforge_workers.kinds.shared.selection import Selection, model_lineage, recognizer_card
+from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.context import Context, Stopped
+
+S = TypeVar("S", bound=TrainingSpec)
+
+
+def fill(spec: S, **defaults: Any) -> S:
+    """Set the fields that the user left out."""
+    return spec.model_copy(
+        update={name: value for name, value in defaults.items() if getattr(spec, name) is None}
+    )
+
+
+def trainable_card(catalog: Catalog, model_id: str) -> ModelCard:
+    """The card of a recogniser that torch can load."""
+    card = recognizer_card(catalog, model_id)
+    if card.backbone is None or WEIGHTS not in {file.name for file in catalog.model(model_id).files}:
+        raise InvalidRequestError(f"Training needs model {model_id} to name its backbone and hold {WEIGHTS}.")
+    return card
+
+
+def train(
+    context: Context,
+    spec: TrainingSpec,
+    config: GeneratorConfig | RecognizerConfig,
+    selections: Sequence[Selection],
+    parent: str | None,
+) -> None:
+    """The model inherits the terms and lineage of its data, and of the `parent` model that it builds on."""
+    require_torch()
+    gathered = gather(context, selections, config.region, labelled=config.kind == "recognizer")
+    lineage = functools.reduce(operator.or_, (each.ancestry for each in selections), gathered.shown)
+    terms = [term for each in selections for term in each.dataset.terms]
+    if parent:
+        lineage |= model_lineage(context, parent)
+        terms += context.model(parent).terms
+
+    folder = context.scratch / "training"
+    folder.mkdir()
+    if checkpoint := context.load_checkpoint():
+        shutil.move(checkpoint, folder / CHECKPOINT)
+
+    def on_progress(progress: Progress) -> None:
+        if progress.new_checkpoint:
+            context.save_checkpoint(folder / CHECKPOINT)
+        if progress.new_sheet:
+            context.save_file(SHEET, folder / SHEET)
+        sheet = SHEET if (folder / SHEET).exists() else None
+        context.progress(
+            progress.step, config.steps, {"stage": progress.stage, "curves": progress.curves, "sheet": sheet}
+        )
+
+    run = Run(
+        config=config.model_copy(update={"terms": list(dict.fromkeys(terms))}),
+        palms=gathered.palms.folder,
+        folder=folder,
+        device=context.device,
+        threads=context.threads,
+        processes=spec.processes,
+        checkpoint_seconds=spec.checkpoint_seconds,
+    )
+    if not launch(run, on_progress, context.should_stop):
+        raise Stopped
+    (folder / MODEL / LINEAGE).write_bytes(lineage.encode())
+    publish_model(context, folder / MODEL, spec.name, (each.dataset.id for each in selections))

@@ -1,0 +1,1 @@
+"""What callers ask for: admit, list, browse, delete, upload, generate."""

@@ -1,0 +1,187 @@
+"""Everything that a user can do, for one project. The gateway and the command line are thin over this."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from time import sleep
+from typing import Any
+
+from palmforge.errors import ConflictError, InvalidRequestError, NotFoundError, naming_a_full_disk
+from palmforge.ledger import NewJob, Pace, Reply
+from palmforge.resources import Dataset, DeletedDataset, Job, Model, Page, Upload
+from palmforge.settings import DEFAULT_PROJECT
+from palmforge.specs.base import Spec
+from palmforge.storage import StoredFile
+from palmforge_models.card import PUBLIC_FILES
+from palmforge_models.errors import ModelError
+from palmforge_workers.kinds import KINDS
+from palmforge_workers.kinds.shared.publish import REPORT
+from palmforge_workers.operations import uploads
+from palmforge_workers.runtime.backend import Backend
+from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.executor import Executor
+from palmforge_workers.runtime.runner import Lane
+
+OnProgress = Callable[[Job], None]
+_WATCH_SECONDS = 0.2
+
+
+class Operations(Catalog):
+    """Adds to the look-ups of `Catalog`: `dataset`, `model`, `upload` and `shards`."""
+
+    def __init__(self, backend: Backend, project: str = DEFAULT_PROJECT) -> None:
+        super().__init__(backend, project)
+        self._ledger = backend.ledger
+
+    # Jobs
+
+    def submit(self, kind: str, spec: Spec | Mapping[str, Any], idempotency_key: str | None = None) -> Job:
+        row = KINDS[kind]
+        spec = spec if isinstance(spec, Spec) else row.spec.parse(spec)
+        request = json.dumps([kind, spec.model_dump(exclude_unset=True)], sort_keys=True, default=str)
+        reply = self._reply(idempotency_key, hashlib.sha256(request.encode()).hexdigest())
+        if first := self._ledger.replies.first(reply):
+            return Job.model_validate(first)
+        catalog = Catalog(self.backend, self.project)
+        try:
+            spec = row.admit(spec, catalog)
+        except (ModelError, NotFoundError) as error:
+            raise InvalidRequestError(str(error), code=error.code) from error
+        pace, total = row.pace(spec), row.total(spec)
+        new = NewJob(
+            self.project, kind, row.queue, int(pace), spec.model_dump(mode="json"), total, catalog.needs
+        )
+        job = self._ledger.jobs.add(new, self.settings.max_queued_jobs, reply)
+        self.backend.wake(row.queue, pace)
+        return job
+
+    def job(self, job_id: str) -> Job:
+        return self._ledger.jobs.get(self.project, job_id)
+
+    def jobs(
+        self, limit: int = 20, after: str | None = None, kind: str | None = None, status: str | None = None
+    ) -> Page[Job]:
+        """Newest first. Previews are listed only when asked for by kind."""
+        kinds = [kind] if kind else [name for name in KINDS if name != "preview"]
+        return Page[Job].of(self._ledger.jobs.newest(self.project, limit + 1, after, kinds, status), limit)
+
+    def cancel(self, job_id: str) -> Job:
+        return self._ledger.jobs.cancel(self.project, job_id)
+
+    def retry(self, job_id: str) -> Job:
+        job = self._ledger.jobs.retry(self.project, job_id, self.settings.max_queued_jobs)
+        self.backend.wake(KINDS[job.kind].queue)
+        return job
+
+    def delete_work(self, job_id: str) -> None:
+        """Free what a failed or cancelled job keeps. A retry then starts from the beginning."""
+        self.backend.discard(self._ledger.jobs.drop_work(self.project, job_id))
+
+    def wait(self, job_id: str, on_progress: OnProgress | None = None) -> Job:
+        """Return the job once it has ended, in any way. With no broker, it runs in this process.
+
+        An interrupt hands its task back, and a later `wait` goes on from there.
+        """
+        job = self.job(job_id)
+        with naming_a_full_disk(), ExitStack() as stack:
+            executor = None
+            if self.backend.broker is None and not job.finished:
+                queues = [KINDS[job.kind].queue]
+                executor = stack.enter_context(
+                    Executor(self.backend, KINDS, [Lane(queues, list(Pace), job_id)])
+                )
+            while True:
+                job = self.job(job_id)
+                if executor:
+                    job.notice = None
+                if on_progress:
+                    on_progress(job)
+                if job.finished:
+                    return job
+                if executor is None:
+                    sleep(_WATCH_SECONDS)
+                elif executor.disk_full:
+                    raise executor.disk_full
+                elif executor.idle.wait(_WATCH_SECONDS):
+                    executor.idle.clear()
+
+    def job_files(self, job_id: str) -> list[StoredFile]:
+        return self._ledger.files.owned_by(self.job(job_id).id)
+
+    def job_file(self, job_id: str, name: str) -> StoredFile:
+        return self._file(self.job(job_id).id, name)
+
+    # Uploads
+
+    def add_upload(self, path: Path, sha256: str, idempotency_key: str | None = None) -> Upload:
+        """Move a received archive into storage."""
+        return uploads.store_upload(self, path, sha256, self._reply(idempotency_key, f"upload {sha256}"))
+
+    def link_upload(self, path: Path) -> Upload:
+        """Make a local folder or archive an upload without copying it. Not for the gateway."""
+        return uploads.link_upload(self, path)
+
+    def delete_upload(self, upload_id: str) -> None:
+        self._delete("upload", upload_id)
+
+    # Datasets
+
+    def datasets(self, limit: int = 20, after: str | None = None) -> Page[Dataset]:
+        bodies = self._ledger.resources.newest(self.project, "dataset", limit + 1, after)
+        return Page[Dataset].of([Dataset.model_validate(body) for body in bodies], limit)
+
+    def link_dataset(self, folder: Path) -> Dataset:
+        """Let jobs name a dataset folder by its id, without copying it. Not for the gateway."""
+        return uploads.link_dataset(self, folder)
+
+    def stored_dataset_file(self, dataset_id: str, name: str) -> StoredFile:
+        """By its path in the dataset's folder, such as `manifest.json` or `data/….tar`."""
+        return self._file(self.dataset(dataset_id).id, name)
+
+    def report(self, dataset_id: str) -> dict[str, Any]:
+        if (content := self.dataset_file(dataset_id, REPORT)) is None:
+            raise NotFoundError("The dataset has no report yet. A report job makes one.")
+        return json.loads(content)
+
+    def delete_dataset(self, dataset_id: str) -> DeletedDataset:
+        """The upload that it was imported from goes with it."""
+        real = not self.dataset(dataset_id).synthetic
+        self._delete("dataset", dataset_id)
+        models = map(Model.model_validate, self._ledger.resources.newest(self.project, "model", None, None))
+        holders = [m.id for m in models if real and m.holds_real_textures and dataset_id in m.datasets]
+        return DeletedDataset(id=dataset_id, models_holding_textures=holders)
+
+    # Models
+
+    def models(self, limit: int = 20, after: str | None = None) -> Page[Model]:
+        """The starters, then the project's own, newest first. Their ids sort that way."""
+        starters = sorted(
+            (name for name in self.backend.local_models if not after or name < after), reverse=True
+        )
+        bodies = self._ledger.resources.newest(self.project, "model", limit + 1, after)
+        return Page[Model].of([*map(self.model, starters), *map(Model.model_validate, bodies)], limit)
+
+    def stored_model_file(self, model_id: str, name: str) -> StoredFile | Path:
+        """A public file of a model. A starter's is a path."""
+        if name not in PUBLIC_FILES or name not in (file.name for file in self.model(model_id).files):
+            raise NotFoundError(f"The model has no file {name!r} to download.")
+        folder = self.backend.local_models.get(model_id)
+        return folder / name if folder else self._file(model_id, name)
+
+    def delete_model(self, model_id: str) -> None:
+        if model_id in self.backend.local_models:
+            raise ConflictError("A starter model cannot be deleted.")
+        self._delete("model", model_id)
+
+    def _delete(self, kind: str, resource_id: str) -> None:
+        self.backend.discard(self._ledger.resources.delete(self.project, kind, resource_id))
+
+    def _file(self, owner: str, name: str) -> StoredFile:
+        if file := self._ledger.files.get(owner, name):
+            return file
+        raise NotFoundError(f"{owner} has no file {name!r}.")
+
+    def _reply(self, key: str | None, digest: str) -> Reply | None:
+        return Reply(self.project, key, digest) if key else None

@@ -1,0 +1,93 @@
+"""The heartbeat that keeps a task's lease, carries its progress and brings word to stop."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any, ParamSpec, Self, TypeVar
+
+from palmforge.errors import PalmforgeError, UnavailableError
+from palmforge.ledger import Claim, Report
+from palmforge.resources import JobError
+from palmforge_workers.runtime.backend import Backend
+
+log = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Stopped(Exception):
+    """The task leaves off unfinished. This is no failure, and the task goes back to its queue."""
+
+
+class Lease:
+    def __init__(
+        self, backend: Backend, claim: Claim, shutting_down: Callable[[], bool], on_stall: Callable[[], None]
+    ) -> None:
+        self.claim = claim
+        self.latest = Report()
+        self._tasks, self._settings = backend.ledger.tasks, backend.settings
+        self._shutting_down, self._on_stall = shutting_down, on_stall
+        # A ledger on a local file can be told often enough for a smooth progress bar.
+        self._period = min(self._settings.lease_seconds / 4, 0.25 if backend.ledger.database.is_sqlite else 1)
+        self._stop, self._ended = threading.Event(), threading.Event()
+        self._heard_at = time.monotonic()
+        self._thread = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._thread.join()
+
+    def report(self, completed: int, total: int | None, details: dict[str, Any] | None) -> None:
+        self._heard_at = time.monotonic()
+        self.latest = Report(
+            int(completed),
+            self.latest.total if total is None else int(total),
+            self.latest.details if details is None else deepcopy(details),
+        )
+
+    def should_stop(self) -> bool:
+        self._heard_at = time.monotonic()
+        return self._stop.is_set()
+
+    def patiently(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Wait out a restart of the ledger or the storage, rather than throw finished work away."""
+        deadline, pause = time.monotonic() + self._settings.outage_seconds, 0.1
+        while True:
+            try:
+                return call(*args, **kwargs)
+            except UnavailableError as error:
+                if time.monotonic() > deadline:
+                    raise
+                if self.should_stop():
+                    raise Stopped from error
+                log.warning("Trying again. %s", error, extra={"job_id": self.claim.job_id})
+                self._stop.wait(pause)
+                pause = min(2 * pause, 3)
+
+    def _beat(self) -> None:
+        told = Report()
+        while not self._ended.wait(self._period):
+            if self._shutting_down():
+                self._stop.set()  # The lease is still renewed, for the time that a checkpoint takes.
+            report = self.latest
+            try:
+                if time.monotonic() - self._heard_at > self._settings.stall_seconds:
+                    return self._give_up()
+                if not self._tasks.renew(self.claim, Report() if report is told else report):
+                    self._stop.set()
+                told = report
+            except PalmforgeError as error:
+                log.warning("The lease was not renewed. %s", error, extra={"job_id": self.claim.job_id})
+        return None
+
+    def _give_up(self) -> None:
+        message = f"A task gave no sign of life for {self._settings.stall_seconds:g} seconds."
+        self._tasks.release(self.claim, JobError(code="stalled", message=message), final=True)
+        self._stop.set()
+        self._on_stall()
