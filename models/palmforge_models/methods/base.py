@@ -83,6 +83,11 @@ class Method(ABC):
                 "Use the model where it was trained."
             )
 
+    @classmethod
+    def real_pieces(cls, card: ModelCard | None, options: MethodOptions) -> bool:
+        """Whether the images hold pieces of real palms, which makes them as private as an import."""
+        return False
+
     @staticmethod
     def extract(grey: np.ndarray, recipe: Recipe, box: tuple[slice, slice]) -> np.ndarray:
         """The condition of a real image whose palm lies in `box`, for methods with paired recipes."""

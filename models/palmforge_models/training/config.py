@@ -28,6 +28,8 @@ class Schedule(BaseModel):
     channels: Literal[1, 3] = 1
     region: Region = "roi"
     terms: list[str] = []
+    start_from: Path | None = None
+    """The folder of a model to fine-tune."""
 
     def settings(self) -> dict[str, str | int | float | bool | None]:
         """For the model's card, less what the card states itself and less local paths."""
@@ -55,7 +57,6 @@ class RecognizerConfig(Schedule):
     scale: float
     real_share: float = 0.5
     border_cutout: float = 0.1
-    start_from: Path | None = None
 
 
 class Run(BaseModel):

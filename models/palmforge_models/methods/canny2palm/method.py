@@ -93,6 +93,10 @@ class Canny2Palm(Method):
                 f"assignment, and {identities:,} were requested."
             )
 
+    @classmethod
+    def real_pieces(cls, card: ModelCard | None, options: MethodOptions) -> bool:
+        return isinstance(options, Canny2PalmOptions) and options.donors == "real"
+
     extract = staticmethod(canny_texture)
 
     @staticmethod
