@@ -14,9 +14,9 @@ from palmforge_models.seeds import stream
 from palmforge_models.sheets import encode_image
 from palmforge_models.starters import STARTERS
 from palmforge_models.synthesis import Synthesizer
-from palmforge_models.training import textures
 from palmforge_models.training.config import SHEET, GeneratorConfig, RecognizerConfig
 from palmforge_models.training.export import export_graph
+from palmforge_models.training.generator import textures
 from palmforge_models.training.generator.objective import GeneratorObjective
 from palmforge_models.training.loop import Watcher, train
 from palmforge_models.training.presets import BACKBONES, recognizer_preset

@@ -6,25 +6,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from palmforge_models.card import GRAPH, WEIGHTS, ModelCard
+from palmforge_models.card import GRAPH, ModelCard
 from palmforge_models.donors import Donors
 from palmforge_models.drawing.capture import sample_pose, warp
 from palmforge_models.methods import METHODS
-from palmforge_models.networks.layers import LATENT_SIZE, to_unit
 from palmforge_models.palms import Palms
 from palmforge_models.seeds import Rng, stream
 from palmforge_models.sheets import contact_sheet
-from palmforge_models.training.checkpoint import save_tensors
 from palmforge_models.training.config import GeneratorConfig
 from palmforge_models.training.export import export_graph
 from palmforge_models.training.generator import textures
-from palmforge_models.training.generator.losses import (
-    CriticLosses,
-    DeployedGenerator,
-    GeneratorLosses,
-    build_networks,
-    noise_inputs,
-)
+from palmforge_models.training.generator.deployed import DeployedGenerator, load_weights, save_weights
+from palmforge_models.training.generator.families import FAMILIES, Shape
+from palmforge_models.training.generator.losses import CriticLosses, GeneratorLosses
 from palmforge_models.training.loop import Phase
 
 _SHEET_ROWS, _SHEET_COLUMNS = 3, 4
@@ -57,7 +51,11 @@ class GeneratorObjective:
             np.stack([self._method.condition(row, stream(n)) for n, row in enumerate(rows)])
         )
 
-        self._generator, self._encoder, critic = build_networks(recipe, config, self._shown.shape[-1])
+        self._family = FAMILIES[recipe.network]
+        shape = Shape(config.size, self._shown.shape[-1], config.channels, config.width)
+        self._networks = self._family.build(shape)
+        if start_from := getattr(config, "start_from", None):
+            load_weights(self._networks, start_from)
         recognizer = None
         if self._recipe.identity:
             from palmforge_models.training.recognizer.objective import FrozenRecognizer
@@ -65,8 +63,8 @@ class GeneratorObjective:
             assert config.recognizer, "the identity loss needs a recogniser"
             recognizer = FrozenRecognizer(config.recognizer, config.region)
         updates = (
-            GeneratorLosses(self._recipe, self._generator, self._encoder, critic, recognizer),
-            CriticLosses(critic),
+            GeneratorLosses(self._recipe, self._family, self._networks, recognizer),
+            CriticLosses(self._networks.critic),
         )
         rate = config.learning_rate or recipe.learning_rate
         self.phases = [
@@ -98,24 +96,20 @@ class GeneratorObjective:
     def rate_share(self, done: float) -> float:
         return min(1.0, 2 * (1 - done))
 
-    @torch.no_grad()
     def _deployed(self) -> DeployedGenerator:
-        device = next(self._generator.parameters()).device
-        mean, root = torch.zeros(LATENT_SIZE), torch.eye(LATENT_SIZE)
-        if self._encoder:
+        generator, encoder = self._networks.generator, self._networks.encoder
+        deployed = DeployedGenerator(generator).to(next(generator.parameters()).device)
+        if encoder:
             numbers = stream("latents").integers(len(self._palms), size=_LATENT_FIT_IMAGES)
-            images = torch.from_numpy(self._palms.images(self._config.size, self._config.channels, numbers))
-            encoded = torch.cat([self._encoder(to_unit(part.to(device))).cpu() for part in images.split(32)])
-            means, log_variances = encoded.double().chunk(2, dim=1)
-            covariance = means.T.cov() + torch.diag(log_variances.exp().mean(dim=0) + 1e-6)
-            mean, root = means.mean(dim=0).float(), torch.linalg.cholesky(covariance).T.float()
-        return DeployedGenerator(self._generator, mean, root).to(device)
+            images = self._palms.images(self._config.size, self._config.channels, numbers)
+            deployed.fit_latents(encoder, torch.from_numpy(images))
+        return deployed
 
     @torch.no_grad()
     def sheet(self) -> bytes:
         deployed = self._deployed().eval()
         conditions = self._shown.to(next(deployed.parameters()).device)
-        images = deployed(conditions, *noise_inputs(self._recipe, conditions).values())
+        images = deployed(conditions, *self._family.draw_noise(conditions).values())
         deployed.train()
         return contact_sheet(images.cpu().numpy(), _SHEET_COLUMNS)
 
@@ -123,9 +117,9 @@ class GeneratorObjective:
         deployed, donors = self._deployed(), self._donors
         if self._method.takes_donors and self._config.keep_donors:
             donors = replace(donors, palms=textures.collect_donor_palms(self._card, self._palms))
-        example = {"condition": self._shown[:2], **noise_inputs(self._recipe, self._shown[:2])}
+        example = {"condition": self._shown[:2], **self._family.draw_noise(self._shown[:2])}
         export_graph(deployed, example, "image", folder / GRAPH, tolerance=1)
-        save_tensors(deployed.state_dict(), folder / WEIGHTS)
+        save_weights(deployed, self._networks.encoder, folder)
         donors.write(folder)
         counts = {"real_donors": len(donors.palms), "backgrounds": len(donors.backgrounds)}
         self._card.model_copy(update=counts).write(folder)
