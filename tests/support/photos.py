@@ -30,9 +30,9 @@ def real_photos(name):
         return [{**row, "data": archive.read(table.removesuffix("labels.csv") + row["path"])} for row in rows]
 
 
-def texture(seed, size=64, colour=False):
-    """A smooth random picture."""
-    coarse = np.random.default_rng(seed).integers(0, 256, (6, 6, 3) if colour else (6, 6), np.uint8)
+def texture(seed, size=64, colour=False, cells=24):
+    """A smooth random picture. With 24 `cells` a side it has the detail that a palm crop needs."""
+    coarse = np.random.default_rng(seed).integers(0, 256, (cells, cells, 3)[: 2 + colour], np.uint8)
     shape = (size, size) if isinstance(size, int) else size
     return np.asarray(Image.fromarray(coarse).resize(shape, Image.Resampling.BICUBIC))
 
@@ -61,3 +61,9 @@ def pack(path, files):
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_bytes(data)
     return path
+
+
+def misread(name):
+    """The files of one of the small inputs that an import once got wrong, by path."""
+    with zipfile.ZipFile(real_zip(f"misread/{name}")) as archive:
+        return {member: archive.read(member) for member in archive.namelist()}

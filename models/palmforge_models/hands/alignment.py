@@ -17,7 +17,8 @@ from palmforge_models.hands.warping import Pyramid, fit_similarity, transform
 from palmforge_models.hands.weights import load_weights
 from palmforge_models.photos.decoding import decode, to_pixels
 from palmforge_models.photos.pixels import drop_equal_channels
-from palmforge_models.photos.refusal import Reason, Refused, require_detail
+from palmforge_models.photos.quality import SIDE, require_exposure, require_quality
+from palmforge_models.photos.refusal import Reason, Refused, require_width
 
 Photo = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 RUNTIME_SETTING = "PALMFORGE_HAND_RUNTIME"
@@ -42,7 +43,7 @@ def align(image: Photo, size: int = 128) -> np.ndarray:
     `image` is a path, a file's bytes, a Pillow image, or a uint8 array (grey or RGB). Raises `Refused`, with
     the reason that an import would give, if the photo does not show one palm.
     """
-    return align_hand(_pixels(image), size).palm
+    return align_hand(read_photo(image), size).palm
 
 
 def align_hand(
@@ -50,16 +51,21 @@ def align_hand(
 ) -> AlignedHand:
     if min(size, frame_size) < 1:
         raise InputError("The size must be at least 1 pixel.")
-    require_detail(min(image.shape[:2]), size)
+    require_width(min(image.shape[:2]), size)
     photo = Pyramid(image)
-    hand = locate_hand(finder or hand_finder(), photo)
-    if not hand.shows_palm:
-        raise Refused(Reason.BACK_OF_HAND, "The photo shows the back of a hand.")
+    try:
+        hand = locate_hand(finder or hand_finder(), photo)
+        if not hand.shows_palm:
+            raise Refused(Reason.BACK_OF_HAND, "The photo shows the back of a hand.")
+    except Refused:
+        require_exposure(image)
+        raise
     # The knuckles alone: the wrist's keypoint wanders when it is out of the picture or under a sleeve.
     palm = fit_similarity(np.array(layout.KNUCKLES), hand.points[KNUCKLES], mirrored=not hand.thumb_on_left)
-    require_detail(float(np.linalg.norm(palm[:, 0])), size)
+    require_width(float(np.linalg.norm(palm[:, 0])), size)
     if (visible := _visible_share(palm, image)) < MIN_VISIBLE:
         raise Refused(Reason.PALM_CUT_OFF, f"Only {visible:.0%} of the palm region is inside the photo.")
+    require_quality(photo.view(palm, SIDE, oversample=2))
     return AlignedHand(
         palm=photo.view(palm, size, oversample=2),
         frame=photo.view(palm @ FRAME / layout.PALM_SIDE, frame_size, oversample=2),
@@ -89,7 +95,8 @@ def _visible_share(square: np.ndarray, image: np.ndarray) -> float:
     return float(((points >= 0) & (points <= image.shape[1::-1])).all(axis=1).mean())
 
 
-def _pixels(image: Photo) -> np.ndarray:
+def read_photo(image: Photo) -> np.ndarray:
+    """The upright uint8 pixels of anything that `align` takes."""
     if isinstance(image, Image.Image):
         return to_pixels(ImageOps.exif_transpose(image))
     if isinstance(image, np.ndarray):

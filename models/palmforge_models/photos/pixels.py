@@ -2,6 +2,7 @@
 
 import hashlib
 
+import cv2
 import numpy as np
 
 
@@ -13,6 +14,12 @@ def drop_equal_channels(image: np.ndarray) -> np.ndarray:
         if (part != part[..., :1]).any():
             return image
     return np.ascontiguousarray(image[..., 0])
+
+
+def to_grey(image: np.ndarray) -> np.ndarray:
+    if image.ndim == 3 and image.shape[2] == 3:
+        return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    return image.reshape(image.shape[:2])
 
 
 def pixel_digest(image: np.ndarray) -> str:

@@ -16,6 +16,9 @@ class Reason(StrEnum):
     SEVERAL_HANDS = "several_hands"
     BACK_OF_HAND = "back_of_hand"
     PALM_CUT_OFF = "palm_cut_off"
+    BLURRED = "blurred"
+    TOO_DARK = "too_dark"
+    TOO_BRIGHT = "too_bright"
     NOT_A_CROP = "not_a_crop"
     MISSING = "missing"
 
@@ -33,7 +36,7 @@ class Refused(InputError):
         return self.message
 
 
-def require_detail(palm_pixels: float, size: int) -> None:
+def require_width(palm_pixels: float, size: int) -> None:
     """Refuse a palm too coarse to show its lines, unless the user asked for no more than it has."""
     needed = min(size, SMALLEST_PALM)
     if palm_pixels < needed:

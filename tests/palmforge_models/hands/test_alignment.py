@@ -87,8 +87,8 @@ def test_each_unusable_photo_has_its_reason(photo):
 
 
 def test_pictures_of_no_hand_are_refused():
-    images = [texture(seed, (320, 240), colour=seed % 2) for seed in range(6)]
-    assert {outcome(image) for image in [*images, np.zeros((64, 3000), np.uint8)]} == {"no_hand"}
+    images = [texture(seed, (320, 240), colour=seed % 2, cells=6) for seed in range(6)]
+    assert {outcome(image) for image in [*images, np.full((64, 3000), 99, np.uint8)]} == {"no_hand"}
 
 
 @pytest.mark.parametrize(

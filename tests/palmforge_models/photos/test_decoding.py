@@ -12,7 +12,7 @@ from palmforge_models.photos.crops import fit_crop
 from palmforge_models.photos.decoding import decode
 from tests.support.photos import saved, texture
 
-GREY, COLOUR = texture(0, (96, 64)), texture(1, (96, 64), colour=True)
+GREY, COLOUR = texture(0, (96, 64), cells=6), texture(1, (96, 64), colour=True, cells=6)
 
 
 def reason(function, *arguments):
