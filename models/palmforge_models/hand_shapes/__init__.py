@@ -1,0 +1,1 @@
+"""Hands of nobody: `fitting` learns a `model` of a population, `drawing` samples it, `leakage` checks it."""
