@@ -9,11 +9,15 @@ from palmforge_models.errors import InputError
 
 CARD = "model.json"
 GRAPH = "model.onnx"
+INT8_GRAPH = "model.int8.onnx"
+FP16_GRAPH = "model.fp16.onnx"
 WEIGHTS = "model.safetensors"
 LINEAGE = "lineage.json"
+DEPLOYMENT = "deployment.json"
+LEARNT_PALMS = "palms.webp"
 DONORS = "donors.npz"
 # Everything else in the folder, the donor textures above all, stays out of downloads.
-PUBLIC_FILES = (CARD, GRAPH, WEIGHTS, LINEAGE)
+PUBLIC_FILES = (CARD, GRAPH, INT8_GRAPH, FP16_GRAPH, WEIGHTS, DEPLOYMENT, LEARNT_PALMS, LINEAGE)
 
 Region = Literal["roi", "hand"]
 Recipe = Literal["default", "paper"]

@@ -80,7 +80,7 @@ def _cast(seed: int, side: int) -> np.ndarray:
     rng = np.random.default_rng(seed)
     angle, offset, waviness, softness = rng.random(4).tolist()
     slope = math.cos(math.tau * angle) * GRID[0] + math.sin(math.tau * angle) * GRID[1]
-    edge = slope + 0.6 * offset - 0.4 + 0.35 * waviness**2 * rng.standard_normal(slope.shape)
+    edge = slope + 0.6 * offset - 0.4 + 0.25 * waviness**2 * rng.standard_normal(slope.shape)
     return (spread(edge * 25 / 8**softness, side).clip(-1, 1) + 1) / 2
 
 

@@ -12,7 +12,7 @@ from palmforge_models.seeds import Rng
 # Standard deviations at a strength of 1.
 TURN, SCALE, SHIFT, STRETCH, TILT = 4.5, 0.045, 0.028, 0.025, 0.09
 BEND = 0.011
-EXPOSURE, SHADING, _TINT = 0.25, 0.09, 0.015
+EXPOSURE, SHADING, _TINT = 0.18, 0.06, 0.015
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -33,7 +33,7 @@ class PaintedOptions(MethodOptions):
 class GanRecipe:
     """How a method's generator is trained."""
 
-    network: Literal["light", "pix2pix", "cadain"]
+    network: str
     l1: float
     learning_rate: float
     beta2: float
