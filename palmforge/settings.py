@@ -54,6 +54,8 @@ class Settings(BaseSettings):
     max_upload_bytes: PositiveInt = 10 * 2**30
     max_images: PositiveInt = 100_000_000
     max_queued_jobs: PositiveInt = 100
+    graph_memory_bytes: PositiveInt | None = None
+    graph_seconds: PositiveFloat = 2
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 

@@ -7,45 +7,38 @@ import numpy as np
 from palmforge_models.card import GRAPH, ModelCard, read_card
 from palmforge_models.errors import InputError, ModelError
 from palmforge_models.methods import METHODS
-from palmforge_models.sessions import open_session
+from palmforge_models.sessions import Limits, open_session
+from palmforge_models.sessions.confined import interrupt
+from palmforge_models.sessions.limits import LIMITS
 from palmforge_models.synthesis import Synthesizer
 
-_RANDOM_OPERATORS = {
-    *("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"),
-    *("Bernoulli", "Multinomial", "Dropout"),
-}
+MOST_EMBEDDING_SIZE = 2**15
 
 
-def check_model(folder: Path) -> ModelCard:
-    """Run the model once, and return its card, which is written back as read."""
+def check_model(folder: Path, limits: Limits | None = None) -> ModelCard:
+    """Run the model once, confined, and return its card, which is written back as read."""
     card = read_card(folder)
     card.write(folder)
     if not (folder / GRAPH).is_file():
         raise InputError(f"The model has no {GRAPH}.")
+    if (card.embedding_size or 0) > MOST_EMBEDDING_SIZE:
+        raise InputError(f"An embedding may hold at most {MOST_EMBEDDING_SIZE:,} numbers.")
+    (limits or Limits()).confine(folder)
     try:
-        _refuse_randomness(folder / GRAPH)
+        open_session(folder / GRAPH)
         found, expected = (
             _run_generator(folder, card) if card.kind == "generator" else _run_recognizer(folder, card)
         )
     except ModelError:
         raise
-    except Exception as error:  # Protobuf and ONNX Runtime raise many unrelated types.
+    except Exception as error:  # Its inputs and outputs may be anything.
         raise InputError(f"{GRAPH} does not run as a {card.kind}: {error}") from error
+    finally:
+        interrupt(folder)
+        (folder / LIMITS).unlink()
     if found != expected:
         raise InputError(f"{GRAPH} gives {found}, but its card promises {expected}.")
     return card
-
-
-def _refuse_randomness(graph: Path) -> None:
-    import onnx
-
-    model = onnx.load(graph, load_external_data=False)
-    nodes = [*model.graph.node, *(node for function in model.functions for node in function.node)]
-    for node in nodes:
-        if node.op_type in _RANDOM_OPERATORS:
-            raise InputError(f"{GRAPH} holds the random operator {node.op_type}. Take noise as an input.")
-        for attribute in node.attribute:
-            nodes.extend(attribute.g.node)
 
 
 def _run_generator(folder: Path, card: ModelCard) -> tuple[str, str]:

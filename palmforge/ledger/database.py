@@ -149,5 +149,6 @@ def _postgresql_timeouts(url: URL) -> dict[str, int]:
 
 
 def _configure_sqlite(connection: Any, _: Any) -> None:
-    for pragma in ("journal_mode = WAL", "foreign_keys = ON"):
+    # Without the last, the names of deleted photos would stay in the file's free pages.
+    for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")

@@ -9,6 +9,7 @@ from palmforge_workers.kinds.shared.publish import publish_model
 from palmforge_workers.runtime.catalog import Catalog
 from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.kind import Kind
+from palmforge_workers.runtime.staging import graph_limits
 
 
 def admit(spec: RegistrationSpec, catalog: Catalog) -> RegistrationSpec:
@@ -25,7 +26,7 @@ def run(spec: RegistrationSpec, context: Context) -> None:
     folder.mkdir()
     with open_source(context.upload_path(spec.upload), context.check) as entries:
         for entry in entries:
-            if (name := PurePosixPath(entry.path).name.lower()) not in PUBLIC_FILES:
+            if (name := PurePosixPath(entry.path).name.lower()) not in (*PUBLIC_FILES, LINEAGE):
                 continue
             if (folder / name).exists():
                 raise InvalidRequestError(
@@ -34,7 +35,7 @@ def run(spec: RegistrationSpec, context: Context) -> None:
             if entry.size > (most := 2**20 if name == CARD else MAX_FILE_BYTES):
                 raise TooLargeError(f"{name} is over the limit of {most >> 20} MiB.")
             (folder / name).write_bytes(entry.read())
-    check_model(folder)
+    check_model(folder, graph_limits(context.settings))
     if (folder / LINEAGE).exists():
         Lineage.parse((folder / LINEAGE).read_bytes())
     publish_model(context, folder, spec.name)

@@ -13,6 +13,7 @@ from palmforge.storage import StoredFile
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.catalog import Catalog
 from palmforge_workers.runtime.lease import Lease, Stopped
+from palmforge_workers.runtime.staging import stage_model
 from palmforge_workers.runtime.workspace import Workspace
 
 __all__ = ["Context", "Stopped"]
@@ -45,10 +46,8 @@ class Context(Catalog):
             return folder
         folder = self._workspace.models / model_id
         if not folder.exists():
-            staged = self._new_folder()
-            for file in self.backend.ledger.files.owned_by(self._lease.patiently(self.model, model_id).id):
-                if (path := self.fetch(file, staged)).parent != staged:
-                    shutil.copyfile(path, staged / file.name)
+            model = self._lease.patiently(self.model, model_id)
+            staged = stage_model(self.backend, model, self._new_folder(), self.fetch)
             try:
                 staged.rename(folder)
             except OSError:
