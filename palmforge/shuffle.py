@@ -1,7 +1,10 @@
 """A seeded shuffle that is computed, not stored, so any worker can find any shard's samples."""
 
 import hashlib
+from collections.abc import Iterator
+from itertools import groupby
 
+WINDOW = 256
 _MASK = 2**64 - 1
 _ROUNDS = 6
 
@@ -43,3 +46,32 @@ class Shuffle:
             value = right << bits | left
             if value < self._size:
                 return value
+
+
+class SampleOrder:
+    """The order of a synthetic dataset's samples: window after window of identities, each shuffled.
+
+    An identity is painted once for all its samples, so they must lie near each other. A dataset with more
+    identities starts with the same whole windows. With no `window`, all identities are shuffled together.
+    """
+
+    def __init__(self, identities: int, samples_each: int, seed: int, window: int | None = WINDOW) -> None:
+        self._size, self._each, self._seed = identities * samples_each, samples_each, seed
+        self.span = (window or identities) * samples_each
+        """The samples in a whole window."""
+
+    def pairs(self, positions: range) -> Iterator[tuple[int, int]]:
+        """The (identity, sample) at each position."""
+        for start, run in groupby(positions, self._start):
+            shuffle = self._shuffle(start)
+            yield from (divmod(start + shuffle[position - start], self._each) for position in run)
+
+    def position(self, identity: int, sample: int) -> int:
+        start = self._start(item := identity * self._each + sample)
+        return start + self._shuffle(start).position(item - start)
+
+    def _start(self, number: int) -> int:
+        return number - number % self.span
+
+    def _shuffle(self, start: int) -> Shuffle:
+        return Shuffle(min(self.span, self._size - start), self._seed + start)
