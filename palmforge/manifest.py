@@ -1,5 +1,6 @@
 """A dataset's manifest, and reading a dataset folder through it."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,8 +16,9 @@ MANIFEST = "manifest.json"
 README = "README.md"
 SHARD_INDEX = "shardindex.json"
 PREVIEW = "preview.png"
+# Among the project's own records. Only folders of release 0.1 hold one.
 LINEAGE = "lineage.json"
-SIDE_FILES = (PREVIEW, LINEAGE, README, SHARD_INDEX)
+SIDE_FILES = (PREVIEW, README, SHARD_INDEX)
 
 
 class Manifest(DatasetRecord):
@@ -26,6 +28,14 @@ class Manifest(DatasetRecord):
     id: str = Field(pattern=r"^[\w-]{1,64}$")
     shards: list[ShardFile]
     files: list[File] = Field([], description="The side files.")
+    places: dict[str, float] = Field({}, description="Where each real person stands in the split, 0 to 1.")
+
+    @model_validator(mode="after")
+    def _withhold(self) -> Self:
+        """Release 0.1 listed files that must not be handed out."""
+        withheld = (LINEAGE, PREVIEW) if self.private else (LINEAGE,)
+        self.files = [file for file in self.files if file.name not in withheld]
+        return self
 
     @model_validator(mode="after")
     def _names_stay_inside_the_folder(self) -> Self:
@@ -39,6 +49,9 @@ class Manifest(DatasetRecord):
         record = self.model_dump(include=set(DatasetRecord.model_fields))
         return Dataset(**record, shards=len(self.shards), bytes=sum(shard.bytes for shard in self.shards))
 
+    def encode(self) -> bytes:
+        return self.model_dump_json(indent=2).encode() + b"\n"
+
     def shard_index(self) -> str:
         """The index that `wids` reads."""
         shards = [{"url": s.name, "nsamples": s.samples, "filesize": s.bytes} for s in self.shards]
@@ -47,12 +60,21 @@ class Manifest(DatasetRecord):
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        return Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+        return parse_manifest((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
     except (FileNotFoundError, NotADirectoryError):
         raise InvalidRequestError(f"{folder} is not a finished dataset: it has no {MANIFEST}.") from None
+
+
+def parse_manifest(content: bytes, source: str = MANIFEST) -> Manifest:
+    try:
+        return Manifest.model_validate_json(content)
     except ValidationError as error:
         cause = explain(error.errors()[:3])
-        raise InvalidRequestError(f"This release cannot read {folder / MANIFEST}: {cause}") from None
+        raise InvalidRequestError(f"This release cannot read {source}: {cause}") from None
+
+
+def describe_file(name: str, content: bytes) -> File:
+    return File(name=name, bytes=len(content), sha256=hashlib.sha256(content).hexdigest())
 
 
 def verify(path: Path, file: File) -> Path:

@@ -3,9 +3,11 @@
 import secrets
 import time
 from datetime import datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from palmforge.origins import ImportOrigin, SynthesisOrigin
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
@@ -88,7 +90,10 @@ class DatasetInfo(View):
     """What the job that makes a dataset says about it."""
 
     name: str | None = None
-    synthetic: bool = Field(description="False for real palms, which are never shown in a picture.")
+    synthetic: bool = Field(description="False for imported photos.")
+    private: bool = Field(
+        False, description="It holds real palms, or pieces of them, and is never shown in a picture."
+    )
     region: Literal["roi", "hand"]
     size: int = Field(description="Side of the square images, in pixels.")
     channels: Literal[1, 3]
@@ -105,6 +110,23 @@ class DatasetRecord(DatasetInfo):
     job: str
     spec: dict[str, Any] = Field(description="The input of the job that made it.")
     created_at: datetime
+    registered_from: str | None = Field(None, description="The id in the folder that it was copied from.")
+
+    @model_validator(mode="after")
+    def _settle_privacy(self) -> Self:
+        """Release 0.1 recorded none. It set whole hands into real outlines, and could use real donors."""
+        if "private" not in self.model_fields_set:
+            self.private = self.region == "hand" or self.spec.get("options", {}).get("donors") == "real"
+        self.private |= not self.synthetic
+        return self
+
+    @property
+    def synthesis(self) -> SynthesisOrigin | None:
+        return SynthesisOrigin.model_validate(self.spec) if self.synthetic else None
+
+    @property
+    def importing(self) -> ImportOrigin | None:
+        return None if self.synthetic else ImportOrigin.model_validate(self.spec)
 
 
 class Dataset(DatasetRecord):
@@ -117,6 +139,16 @@ class DeletedDataset(View):
     models_holding_textures: list[str] = Field(
         description="Models that still hold textures of its palms. Delete them to remove those too."
     )
+    datasets_holding_pieces: list[str] = Field([], description="Datasets pieced together from its palms.")
+    uploads_left: list[str] = Field(
+        [], description="Uploads that made no dataset or model, and in which none of its photos was found."
+    )
+
+
+class Link(View):
+    url: str = Field(description="Signed. It needs no header and supports Range.")
+    bytes: int
+    expires_at: datetime
 
 
 class IdentityImage(View):

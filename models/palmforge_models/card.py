@@ -17,7 +17,7 @@ DEPLOYMENT = "deployment.json"
 LEARNT_PALMS = "palms.webp"
 DONORS = "donors.npz"
 # Everything else in the folder, the donor textures above all, stays out of downloads.
-PUBLIC_FILES = (CARD, GRAPH, INT8_GRAPH, FP16_GRAPH, WEIGHTS, DEPLOYMENT, LEARNT_PALMS, LINEAGE)
+PUBLIC_FILES = (CARD, GRAPH, INT8_GRAPH, FP16_GRAPH, WEIGHTS, DEPLOYMENT, LEARNT_PALMS)
 
 Region = Literal["roi", "hand"]
 Recipe = Literal["default", "paper"]

@@ -29,8 +29,19 @@ class Resources:
         with self._database.read() as connection:
             return connection.scalar(select(resources.c.body).where(_one(project, kind, resource_id)))
 
-    def newest(self, project: str, kind: str, limit: int | None, after: str | None) -> list[dict[str, Any]]:
+    def newest(
+        self,
+        project: str,
+        kind: str,
+        limit: int | None = None,
+        after: str | None = None,
+        **fields: str | None,
+    ) -> list[dict[str, Any]]:
+        """Those whose `fields` have the given text. None takes any."""
         query = select(resources.c.body).where(resources.c.project == project, resources.c.kind == kind)
+        for name, value in fields.items():
+            if value is not None:
+                query = query.where(resources.c.body[name].as_string() == value)
         if after:
             query = query.where(resources.c.id < after)
         with self._database.read() as connection:

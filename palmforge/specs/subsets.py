@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from palmforge.specs.base import WHOLE, Id, Spec
+from palmforge.specs.base import WHOLE, DatasetKey, Spec
 
 Split = Literal["open-set-1:1", "open-set-1:3", "closed-set"]
 Fold = Annotated[int, Field(ge=0, le=4), WHOLE]
@@ -31,5 +31,5 @@ class Subset(Spec):
 
 
 class DatasetPart(Spec):
-    dataset: Id
+    dataset: DatasetKey
     subset: Subset | None = None

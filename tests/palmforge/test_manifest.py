@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from palmforge.card import dataset_card
 from palmforge.errors import DamagedError, InvalidRequestError
 from palmforge.manifest import read_dataset, read_manifest
+from palmforge.readme import dataset_readme
 from tests.support.folders import noise_samples, write_folder
 
 
@@ -44,6 +44,6 @@ def test_a_folder_with_no_manifest_is_not_a_dataset(tmp_path):
 
 def test_names_and_terms_stay_text_in_the_card(folder):
     update = {"name": "<img src=x> [a](b)", "terms": ["one\n---\n# two"]}
-    card = dataset_card(read_manifest(folder).dataset().model_copy(update=update))
+    card = dataset_readme(read_manifest(folder).dataset().model_copy(update=update))
     assert "# \\<img src=x\\> \\[a\\](b)\n" in card
     assert "- one --- \\# two\n" in card

@@ -20,7 +20,7 @@ from palmforge_workers.kinds import KINDS
 from palmforge_workers.kinds.shared.publish import REPORT
 from palmforge_workers.operations import uploads
 from palmforge_workers.runtime.backend import Backend
-from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.catalog import AmbiguousNameError, Catalog
 from palmforge_workers.runtime.executor import Executor
 from palmforge_workers.runtime.runner import Lane
 
@@ -46,8 +46,8 @@ class Operations(Catalog):
             return Job.model_validate(first)
         catalog = Catalog(self.backend, self.project)
         try:
-            spec = row.admit(spec, catalog)
-        except (ModelError, NotFoundError) as error:
+            spec = row.admit(row.spec.parse(spec.given(), catalog.resolve), catalog)
+        except (ModelError, NotFoundError, AmbiguousNameError) as error:
             raise InvalidRequestError(str(error), code=error.code) from error
         pace, total = row.pace(spec), row.total(spec)
         new = NewJob(
@@ -161,7 +161,7 @@ class Operations(Catalog):
             (name for name in self.backend.local_models if not after or name < after), reverse=True
         )
         bodies = self._ledger.resources.newest(self.project, "model", limit + 1, after)
-        return Page[Model].of([*map(self.model, starters), *map(Model.model_validate, bodies)], limit)
+        return Page[Model].of([*map(self.model, starters), *map(self._stored_model, bodies)], limit)
 
     def stored_model_file(self, model_id: str, name: str) -> StoredFile | Path:
         """A public file of a model. A starter's is a path."""

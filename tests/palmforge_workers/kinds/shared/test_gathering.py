@@ -8,9 +8,8 @@ from palmforge_workers.kinds.shared.gathering import gather
 
 
 def real(identity, palm, digest, session=""):
-    return Sample(
-        identity, 0, b"x", meta={"palm": palm, "person": palm, "digest": digest, "session": session}
-    )
+    meta = {"palm": palm, "person": palm, "digest": digest, "fingerprint": "", "session": session}
+    return Sample(identity, 0, b"x", meta=meta)
 
 
 def synthetic(identity, palm):

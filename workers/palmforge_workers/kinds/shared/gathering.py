@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from palmforge.errors import InvalidRequestError
+from palmforge.meta import SampleMeta
 from palmforge.shards import UNLABELLED, Sample
 from palmforge_models.card import Region
 from palmforge_models.lineage import Lineage
 from palmforge_models.palms import Palm, Palms, pack_palms
+from palmforge_workers.kinds.shared.lineages import fingerprinted, lineage_of
 from palmforge_workers.kinds.shared.selection import Selection
 from palmforge_workers.runtime.context import Context
 
@@ -24,6 +26,10 @@ class Gathered:
     """Exactly whom the images show."""
     numbers: np.ndarray
     """Each image's identity and sample number in its own dataset."""
+    sources: np.ndarray
+    """Which of the selections each image came from."""
+    metas: list[SampleMeta]
+    """Each image's labels, if they were asked for."""
 
 
 class _Labels:
@@ -58,16 +64,19 @@ class _Labels:
         return number
 
 
-def gather(context: Context, selections: Sequence[Selection], region: Region, labelled: bool) -> Gathered:
+def gather(
+    context: Context, selections: Sequence[Selection], region: Region, labelled: bool, keep_meta: bool = False
+) -> Gathered:
     """With `labelled`, photos that have no identity are left out. A real image is taken only once."""
     palms, people, sessions = _Labels(), _Labels(), _Labels()
     label_of_image: dict[str, int] = {}
-    images: list[tuple[str, str]] = []
-    numbers = array("i")
+    photos: list[SampleMeta] = []
+    metas: list[SampleMeta] = []
+    numbers, sources = array("i"), array("i")
 
     def is_new(sample: Sample, label: int) -> bool:
         digest = sample.meta["digest"]
-        images.append((sample.meta["person"], digest))
+        photos.append(fingerprinted(sample))
         if digest in label_of_image:
             if labelled:
                 palms.join(label, label_of_image[digest])
@@ -75,7 +84,7 @@ def gather(context: Context, selections: Sequence[Selection], region: Region, la
         label_of_image[digest] = label
         return True
 
-    def read(selection: Selection) -> Iterator[Palm]:
+    def read(source: int, selection: Selection) -> Iterator[Palm]:
         dataset = selection.dataset
         for sample in context.samples(dataset.id):
             meta = sample.meta
@@ -84,6 +93,9 @@ def gather(context: Context, selections: Sequence[Selection], region: Region, la
             label = palms.number(meta["palm"])
             if dataset.synthetic or is_new(sample, label):
                 numbers.extend((sample.identity, sample.sample))
+                sources.append(source)
+                if keep_meta:
+                    metas.append(meta)
                 yield Palm(
                     sample.extras.get("frame.jpg", sample.image) if region == "hand" else sample.image,
                     label,
@@ -97,9 +109,10 @@ def gather(context: Context, selections: Sequence[Selection], region: Region, la
 
     context.progress(0, details={"stage": "reading"})
     folder = Path(tempfile.mkdtemp(prefix="palms-", dir=context.scratch))
-    packed = pack_palms((palm for selection in selections for palm in read(selection)), folder)
+    packed = pack_palms((palm for each in enumerate(selections) for palm in read(*each)), folder)
     if not len(packed):
         raise InvalidRequestError(f"The selection holds no {'labelled ' * labelled}images.")
     packed.relabel(identity=palms.dense(), session=sessions.ranks())
     seeds = sorted({seed for selection in selections for seed in selection.shown.seeds})
-    return Gathered(packed, Lineage.of(images) | Lineage(seeds=seeds), np.array(numbers).reshape(-1, 2))
+    shown = lineage_of(photos) | Lineage(seeds=seeds)
+    return Gathered(packed, shown, np.array(numbers).reshape(-1, 2), np.array(sources), metas)

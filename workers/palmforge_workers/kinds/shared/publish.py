@@ -8,14 +8,16 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from palmforge.card import dataset_card
 from palmforge.errors import DamagedError
 from palmforge.ledger import NewResource
 from palmforge.manifest import LINEAGE, MANIFEST, PREVIEW, README, SHARD_INDEX, Manifest
+from palmforge.readme import dataset_readme
 from palmforge.resources import DatasetInfo, File, ShardFile
-from palmforge.shards import Sample, shard_name, write_shard
+from palmforge.shards import Sample, file_sha256, shard_name, write_shard
 from palmforge.storage import StoredFile
-from palmforge_models.card import read_card
+from palmforge_models.card import GRAPH, read_card
+from palmforge_models.lineage import Lineage
+from palmforge_workers.kinds.shared.lineages import ancestry, graph_lineage, new_places
 from palmforge_workers.runtime.catalog import describe_model
 from palmforge_workers.runtime.context import Context
 
@@ -55,31 +57,40 @@ def publish_dataset(
     shards: list[StoredFile],
     *,
     preview: bytes | None = None,
-    lineage: bytes | None = None,
+    lineage: Lineage | None = None,
+    original: Manifest | None = None,
 ) -> str:
-    """Add the card, the index and the manifest to stored shards. Sets `output.dataset`."""
-    if preview and not info.synthetic:
-        raise ValueError("Real palms are private, and get no contact sheet.")
+    """Add the README, the index and the manifest to stored shards. Sets `output.dataset`.
+
+    `lineage` is whom imported photos show. `original` is the dataset that this one is a copy of.
+    """
     if (stored := sum(shard.samples for shard in shards)) != info.samples:
         raise ValueError(f"The shards hold {stored} samples, not {info.samples}.")
+    lineage = Lineage.parse(lineage) if isinstance(lineage, bytes) else lineage
+    lineage = (lineage or Lineage()) | ancestry(context, info)
     manifest = Manifest(
         **info.model_dump(),
         id=context.claim.product_id("ds"),
         job=context.job_id,
-        spec=context.claim.input,
+        spec=original.spec if original else context.claim.input,
         created_at=datetime.now(UTC),
+        registered_from=original.id if original else None,
         shards=[ShardFile(**shard.model_dump()) for shard in shards],
     )
+    if preview and manifest.private:
+        raise ValueError("A private dataset gets no contact sheet.")
+    if not info.synthetic:
+        manifest.places = (original and original.places) or new_places(context, lineage)
     dataset = manifest.dataset()
     contents = {
         PREVIEW: preview,
-        LINEAGE: lineage,
-        README: dataset_card(dataset).encode(),
+        README: dataset_readme(dataset).encode(),
         SHARD_INDEX: manifest.shard_index().encode(),
     }
     files = [context.store(dataset.id, name, data) for name, data in contents.items() if data]
     manifest.files = [File(**file.model_dump()) for file in files]
-    files.append(context.store(dataset.id, MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n"))
+    files.append(context.store(dataset.id, MANIFEST, manifest.encode()))
+    files.append(context.store(dataset.id, LINEAGE, lineage.encode()))
     return _publish(context, NewResource("dataset", dataset), files)
 
 
@@ -88,6 +99,10 @@ def publish_model(
 ) -> str:
     """Store every file of a model folder. `datasets` are those it was trained on. Sets `output.model`."""
     model_id, card = context.claim.product_id("model"), read_card(folder)
+    lineage = graph_lineage(context, file_sha256(folder / GRAPH))
+    if (folder / LINEAGE).exists():
+        lineage |= Lineage.parse((folder / LINEAGE).read_bytes())
+    (folder / LINEAGE).write_bytes(lineage.encode())
     files = [context.store(model_id, path.name, path) for path in sorted(folder.iterdir()) if path.is_file()]
     model = describe_model(
         model_id,

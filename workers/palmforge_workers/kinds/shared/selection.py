@@ -1,56 +1,44 @@
 """Which samples of a dataset a job means. Admission can work this out without reading a shard."""
 
-import math
 from collections.abc import Iterable
 
 from palmforge.errors import InvalidRequestError
-from palmforge.shards import UNLABELLED, Sample
+from palmforge.meta import person_key
+from palmforge.shards import Sample
 from palmforge.specs.subsets import Subset
-from palmforge_models.card import LINEAGE, ModelCard, Region
-from palmforge_models.lineage import Lineage, person_key
+from palmforge.splits import FOLDS, Part
+from palmforge_models.card import ModelCard, Region
+from palmforge_models.lineage import Lineage
 from palmforge_models.methods import METHODS
+from palmforge_workers.kinds.shared.lineages import dataset_lineage, model_lineage, recorded_places
 from palmforge_workers.runtime.catalog import Catalog
 
-FOLDS = 5
-_TRAINING_SHARES = {"open-set-1:1": 1 / 2, "open-set-1:3": 1 / 4}
+__all__ = ["FOLDS", "Selection", "model_lineage", "recognizer_card", "require_identities"]
 
 
 class Selection:
-    """A dataset and a subset of it. In a synthetic dataset each identity is a person."""
+    """A dataset and a subset of it.
+
+    `ancestry` is whom the generator behind the images saw, and `shown` is whom the images show.
+    """
 
     def __init__(self, catalog: Catalog, dataset_id: str, subset: Subset | None = None) -> None:
         self.dataset, self.subset = catalog.dataset(dataset_id), subset or Subset()
-        stored = Lineage.parse(catalog.dataset_file(dataset_id, LINEAGE))
-        # `ancestry` is whom the generator behind the images saw; `shown` is whom the images show.
-        if self.dataset.synthetic:
-            family = METHODS[self.dataset.spec["method"]].family
-            self.ancestry, self.shown = stored, Lineage(seeds=[f"{family}/{self.dataset.spec['seed']}"])
-            self._identities = self._narrow(self.dataset.identities)
+        stored = dataset_lineage(catalog, self.dataset.id)
+        if origin := self.dataset.synthesis:
+            self._part = Part(self.dataset, self.subset, {})
+            fold = "" if self.subset.fold is None else f"#{self.subset.part}-{self.subset.fold}"
+            seed = f"{METHODS[origin.method].family}/{origin.seed}{fold}"
+            self.ancestry, self.shown = stored, Lineage(seeds=[seed])
         else:
-            people = stored.ordered_people()
-            self.ancestry, self.shown = Lineage(), stored.only(people[n] for n in self._narrow(len(people)))
-
-    def _narrow(self, people: int) -> range:
-        chosen = range(people)
-        if share := _TRAINING_SHARES.get(self.subset.protocol or ""):
-            cut = math.ceil(share * people)
-            chosen = chosen[:cut] if self.subset.part == "train" else chosen[cut:]
-        chosen = chosen[: math.ceil(round((self.subset.share or 1) * len(chosen), 6))]
-        if not chosen:
-            raise InvalidRequestError(f"The subset leaves nobody of dataset {self.dataset.id}.")
-        return chosen
+            self._part = Part(self.dataset, self.subset, recorded_places(catalog, self.dataset.id, stored))
+            self.ancestry, self.shown = Lineage(), stored.only(sorted(self._part.people))
 
     def holds(self, sample: Sample) -> bool:
-        subset = self.subset
-        if subset.identities and not UNLABELLED < sample.identity < subset.identities:
-            return False
-        if subset.samples_per_identity and sample.sample >= subset.samples_per_identity:
-            return False
-        if subset.fold is not None and (sample.sample % FOLDS == subset.fold) != (subset.part == "test"):
-            return False
-        if self.dataset.synthetic:
-            return sample.identity in self._identities
-        return person_key(sample.meta["person"], sample.meta["digest"]) in self.shown.people
+        """A caller may have narrowed `shown`."""
+        return self._part.holds(sample) and (
+            self.dataset.synthetic or person_key(sample.meta) in self.shown.people
+        )
 
     def require_region(self, region: Region) -> None:
         if region == "hand" and self.dataset.region != "hand":
@@ -67,7 +55,3 @@ def recognizer_card(catalog: Catalog, model_id: str) -> ModelCard:
     if card.kind != "recognizer":
         raise InvalidRequestError(f"Model {model_id} is a {card.kind}, and a recogniser is needed.")
     return card
-
-
-def model_lineage(catalog: Catalog, model_id: str) -> Lineage:
-    return Lineage.parse(catalog.model_file(model_id, LINEAGE))

@@ -1,4 +1,4 @@
-"""The dataset card: a README whose header tells Hugging Face `datasets` which files are data."""
+"""A dataset's README, whose header tells Hugging Face `datasets` which files are data."""
 
 import json
 import re
@@ -6,7 +6,7 @@ import re
 from palmforge.manifest import PREVIEW
 from palmforge.resources import Dataset
 
-_CARD = """\
+_TEMPLATE = """\
 ---
 tags: [palmprint, webdataset, {origin}]
 configs:
@@ -45,16 +45,17 @@ palms = load_dataset("path/to/this/folder", split="train")
 """
 
 
-def dataset_card(dataset: Dataset) -> str:
+def dataset_readme(dataset: Dataset) -> str:
     model = dataset.model
-    return _CARD.format(
+    real = "pieced together from real people's palms" if dataset.synthetic else "real people's palms"
+    return _TEMPLATE.format(
         dataset=dataset,
         title=_plain(dataset.name) if dataset.name else dataset.id,
         origin="synthetic" if dataset.synthetic else "real",
         colour="grey" if dataset.channels == 1 else "colour",
-        picture=f"![One identity a row]({PREVIEW})"
-        if dataset.synthetic
-        else "These are real people's palms. Treat them as private.",
+        picture=f"These are {real}. Treat them as private."
+        if dataset.private
+        else f"![One identity a row]({PREVIEW})",
         terms="\n".join(f"- {_plain(term)}" for term in dataset.terms) or "None are recorded.",
         model=f"With the model `{model.id}` (SHA-256 `{model.digest}`), from this spec:"
         if model

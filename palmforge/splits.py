@@ -1,0 +1,67 @@
+"""Which samples a subset means. Jobs, exports and `PalmDataset` all ask here, so they agree."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from palmforge.errors import InvalidRequestError
+from palmforge.meta import person_key
+from palmforge.resources import DatasetRecord
+from palmforge.shards import UNLABELLED, Sample
+from palmforge.specs.subsets import Subset
+
+FOLDS = 5
+_TRAINING_SHARES = {"open-set-1:1": 1 / 2, "open-set-1:3": 1 / 4}
+
+
+def place_people(
+    digests: Mapping[str, Sequence[str]], settled: Mapping[str, float] | None = None
+) -> dict[str, float]:
+    """A place from 0 to 1 for each person. A protocol trains on those below its share.
+
+    People who are `settled` keep theirs. The others fill the gaps evenly, in the order of their images'
+    hashes, so that the same photos split alike wherever they are imported.
+    """
+    settled = settled or {}
+    new = sorted(digests.keys() - settled.keys(), key=lambda person: sorted(digests[person]))
+    count, taken, slot = len(new) + len(settled), set(), -1
+    for rank, place in enumerate(sorted(settled.values())):
+        slot = min(max(slot + 1, math.floor(place * count)), len(new) + rank)
+        taken.add(slot)
+    free = (slot / count for slot in range(count) if slot not in taken)
+    places = {**settled, **dict(zip(new, free, strict=True))}
+    return {person: places[person] for person in sorted(digests)}
+
+
+def places_of(samples: Iterable[Sample]) -> dict[str, float]:
+    """For an import whose manifest records none."""
+    digests: dict[str, list[str]] = {}
+    for sample in samples:
+        digests.setdefault(person_key(sample.meta), []).append(sample.meta["digest"])
+    return place_people(digests)
+
+
+class Part:
+    """A subset of a dataset. In a synthetic one each identity is a person, and `places` is not needed."""
+
+    def __init__(self, dataset: DatasetRecord, subset: Subset, places: Mapping[str, float]) -> None:
+        self._subset, self._synthetic = subset, dataset.synthetic
+        people = sorted(places, key=lambda person: (places[person], person))
+        chosen = range(dataset.identities if dataset.synthetic else len(people))
+        if share := _TRAINING_SHARES.get(subset.protocol or ""):
+            below = sum(place < share for place in places.values())
+            cut = math.ceil(share * len(chosen)) if dataset.synthetic else below
+            chosen = chosen[:cut] if subset.part == "train" else chosen[cut:]
+        self._chosen = chosen[: math.ceil(round((subset.share or 1) * len(chosen), 6))]
+        if not self._chosen:
+            raise InvalidRequestError(f"The subset leaves nobody of dataset {dataset.id}.")
+        self.people = set() if dataset.synthetic else {people[number] for number in self._chosen}
+
+    def holds(self, sample: Sample) -> bool:
+        subset = self._subset
+        if subset.identities and not UNLABELLED < sample.identity < subset.identities:
+            return False
+        if subset.samples_per_identity and sample.sample >= subset.samples_per_identity:
+            return False
+        if subset.fold is not None and (sample.sample % FOLDS == subset.fold) != (subset.part == "test"):
+            return False
+        return sample.identity in self._chosen if self._synthetic else person_key(sample.meta) in self.people
