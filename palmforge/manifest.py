@@ -24,7 +24,7 @@ SIDE_FILES = (PREVIEW, README, SHARD_INDEX)
 class Manifest(DatasetRecord):
     """Written last: a folder with no manifest is not a dataset."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 1
     id: str = Field(pattern=r"^[\w-]{1,64}$")
     shards: list[ShardFile]
     files: list[File] = Field([], description="The side files.")

@@ -1,7 +1,7 @@
 """What a sample's `.json` member says about its image."""
 
 import hashlib
-from typing import Any, TypedDict
+from typing import TypedDict
 
 
 class SampleMeta(TypedDict, total=False):
@@ -13,8 +13,9 @@ class SampleMeta(TypedDict, total=False):
 
     # Synthetic samples
     flipped: bool
-    subject: Any
-    capture: dict[str, Any]
+    subject: str
+    """Equal for the two hands of one synthetic person."""
+    capture: dict[str, float]
 
     # Imported photos
     path: str

@@ -15,6 +15,11 @@ class SynthesisOrigin(BaseModel, frozen=True):
     shard_size: int
     options: dict[str, Any] = {}
 
+    @property
+    def hands(self) -> int:
+        """How many identities in a row are one person's."""
+        return 2 if self.options.get("both_hands") else 1
+
 
 class ImportOrigin(BaseModel, frozen=True):
     frame_size: int

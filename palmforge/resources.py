@@ -103,6 +103,7 @@ class DatasetInfo(View):
     unlabelled: int = Field(0, description="Samples with no identity.")
     terms: list[str] = []
     model: ModelRef | None = Field(None, description="The generator that made it.")
+    window: int | None = Field(None, description="Identities that are shuffled together. If null, all are.")
 
 
 class DatasetRecord(DatasetInfo):

@@ -41,12 +41,13 @@ def places_of(samples: Iterable[Sample]) -> dict[str, float]:
 
 
 class Part:
-    """A subset of a dataset. In a synthetic one each identity is a person, and `places` is not needed."""
+    """A subset of a dataset. It keeps or drops a person whole. A synthetic one needs no `places`."""
 
     def __init__(self, dataset: DatasetRecord, subset: Subset, places: Mapping[str, float]) -> None:
         self._subset, self._synthetic = subset, dataset.synthetic
         people = sorted(places, key=lambda person: (places[person], person))
-        chosen = range(dataset.identities if dataset.synthetic else len(people))
+        self._hands = origin.hands if (origin := dataset.synthesis) else 1
+        chosen = range(math.ceil(dataset.identities / self._hands) if dataset.synthetic else len(people))
         if share := _TRAINING_SHARES.get(subset.protocol or ""):
             below = sum(place < share for place in places.values())
             cut = math.ceil(share * len(chosen)) if dataset.synthetic else below
@@ -64,4 +65,6 @@ class Part:
             return False
         if subset.fold is not None and (sample.sample % FOLDS == subset.fold) != (subset.part == "test"):
             return False
-        return sample.identity in self._chosen if self._synthetic else person_key(sample.meta) in self.people
+        if self._synthetic:
+            return sample.identity // self._hands in self._chosen
+        return person_key(sample.meta) in self.people

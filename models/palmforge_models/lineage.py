@@ -90,7 +90,7 @@ class Lineage(BaseModel):
         return Lineage(sketches=[*self.sketches, sketch], seeds=self.seeds)
 
     def twins_in(self, other: "Lineage") -> dict[str, str]:
-        """For those of these people whom `other` holds by name or by an identical image, its name for them."""
+        """The names in `other` of these people, where it holds them by name or by an identical image."""
         owners = {digest: person for person, digests in other.people.items() for digest in digests}
         twins = {
             person: owners[digest]

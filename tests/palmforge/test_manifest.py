@@ -24,7 +24,7 @@ def test_reading_checks_each_shard(folder):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2}, "format_version"),
+        ({"format_version": 3}, "format_version"),
         ({"id": "../up"}, "id"),
         ({"shards": [{"name": "../a.tar", "bytes": 1, "sha256": "", "samples": 1}]}, "not named"),
         ({"files": [{"name": "/a", "bytes": 1, "sha256": ""}]}, "side file"),

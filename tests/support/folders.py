@@ -38,7 +38,7 @@ def write_folder(folder, samples, size=32, shard_size=7):
     manifest = Manifest(
         id="ds-noise",
         job="job-noise",
-        spec={},
+        spec={"method": "bezier", "seed": 0, "shard_size": shard_size},
         created_at=datetime.now(UTC),
         synthetic=True,
         region="roi",

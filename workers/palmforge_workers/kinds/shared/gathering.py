@@ -99,7 +99,7 @@ def gather(
                 yield Palm(
                     sample.extras.get("frame.jpg", sample.image) if region == "hand" else sample.image,
                     label,
-                    people.number(meta.get("person", meta["palm"])),
+                    people.number(meta.get("person", meta.get("subject", meta["palm"]))),
                     sessions.number(meta.get("session", "")),
                     real=not dataset.synthetic,
                     flipped=meta.get("flipped", False),

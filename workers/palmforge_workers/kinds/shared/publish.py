@@ -70,6 +70,7 @@ def publish_dataset(
     lineage = (lineage or Lineage()) | ancestry(context, info)
     manifest = Manifest(
         **info.model_dump(),
+        format_version=2 if info.window else 1,
         id=context.claim.product_id("ds"),
         job=context.job_id,
         spec=original.spec if original else context.claim.input,
