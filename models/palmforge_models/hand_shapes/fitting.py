@@ -11,9 +11,8 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from palmforge_models.hand_shapes.drawing import REACH
 from palmforge_models.hand_shapes.light import GREY, SIDE, WEIGHTS, light_maps
-from palmforge_models.hand_shapes.model import Gesture, HandModel, Shape, Trait, Traits
+from palmforge_models.hand_shapes.model import Gesture, HandModel, Shape, Skin, Trait, Traits
 from palmforge_models.hand_shapes.outline import bones, outline
 from palmforge_models.hand_shapes.silhouettes import by_owner, shrink, signed_distance, silhouette
 from palmforge_models.hands.layout import palm_box
@@ -22,8 +21,10 @@ FEWEST_FOR_SHAPE = 8
 _PRIOR_HANDS = 4  # The generic hand counts as this many.
 _PRIOR = vars(Shape()) | vars(Gesture())
 _MEANS, _SPREADS = np.array(list(_PRIOR.values())).T
+# Hands near the mean are near everybody, so drawn ones are spread a little wider than real ones.
+_WIDENING = 1.2
 _ROUNDS = 10
-_WORST_FIT = 1.0  # The median distance, in pixels, from a fitted outline to the real one.
+_WORST_FIT = 0.7  # Pixels. A third of a fitted outline must be this near to the real one.
 
 Group = TypeVar("Group", bound=Traits)
 Measures = dict[str, float]
@@ -123,7 +124,7 @@ def _trace(distance: np.ndarray) -> Measures | None:
         slopes = (nudged - misses) / 0.2
         trusted = slopes / (1 + (misses / tolerance) ** 2) ** 2  # Edges between closed fingers are unseen.
         scores -= np.linalg.solve(trusted @ slopes.T + np.eye(len(scores)), trusted @ misses + 0.5 * scores)
-    if np.median(abs(misses)) > _WORST_FIT:
+    if np.quantile(abs(misses), 1 / 3) > _WORST_FIT:
         return None
     return dict(zip(_PRIOR, _MEANS + _SPREADS * scores, strict=True))
 
@@ -132,10 +133,10 @@ def _average(measures: list[Measures]) -> Measures:
     return {name: float(np.median([each[name] for each in measures])) for name in measures[0]}
 
 
-def _rounded(prior: Trait, shift: float, spread: float) -> Trait:
+def _rounded(prior: Trait, shift: float, spread: float, widening: float = 1) -> Trait:
     """`shift` and `spread` are in the prior's spreads, and are kept to the nearest half of one."""
     shift, spread = round(2 * shift) / 2, max(round(2 * spread) / 2, 1)
-    return Trait(round(prior.mean + shift * prior.spread, 4), round(spread * prior.spread, 4))
+    return Trait(round(prior.mean + shift * prior.spread, 4), round(widening * spread * prior.spread, 4))
 
 
 def _pool_outlines(prior: Group, people: list[list[Measures]]) -> Group:
@@ -147,18 +148,19 @@ def _pool_outlines(prior: Group, people: list[list[Measures]]) -> Group:
         values = np.array([each[name] for own in people for each in own])
         scores = ((values - trait.mean) / trait.spread).clip(-4, 4)
         shift = weights @ scores
-        traits[name] = _rounded(trait, shift, np.sqrt(weights @ (scores - shift) ** 2 + 1 - weights.sum()))
+        spread = np.sqrt(weights @ (scores - shift) ** 2 + 1 - weights.sum())
+        traits[name] = _rounded(trait, shift, spread, _WIDENING)
     return prior.model_copy(update=traits)
 
 
 def _pool_looks(prior: Group, people: list[list[Measures]]) -> Group:
-    """Colour and light are mostly the camera's, so a few palms are believed. Every tone stays in reach."""
+    """Looks are mostly the camera's, so few palms will do. Two spreads reach every skin tone."""
     traits = {}
     for name, trait in prior:
         if values := [np.median(own) for hand in people if (own := [m[name] for m in hand if name in m])]:
             scores = (np.array(values) - trait.mean) / trait.spread
             spread = scores.std()
-            if name == "tone":
-                spread = max(spread, (abs(scores - scores.mean()).max() + 0.25) / REACH + 0.25)
+            if name == "tone" and isinstance(prior, Skin):
+                spread = max(spread, abs(scores - scores.mean()).max() / 2 + 0.25)
             traits[name] = _rounded(trait, scores.mean(), spread)
     return prior.model_copy(update=traits)

@@ -58,6 +58,7 @@ class Skin(Traits):
     green: Trait = Trait(-0.08, 0.012)  # Against the two.
     slope_x: Trait = Trait(0, 0.1)  # Across the frame.
     slope_y: Trait = Trait(0, 0.1)
+    vignette: Trait = Trait(-0.1, 0.08)
     rim: Trait = Trait(-0.6, 0.08)  # Where the skin turns away from the camera.
     rim_x: Trait = Trait(0, 0.08)
     rim_y: Trait = Trait(0, 0.08)
@@ -71,6 +72,7 @@ class Backdrop(Traits):
     green: Trait = Trait(0, 0.004)
     slope_x: Trait = Trait(0, 0.1)
     slope_y: Trait = Trait(0, 0.1)
+    vignette: Trait = Trait(-0.2, 0.1)
     rim: Trait = Trait(-0.4, 0.08)
     rim_x: Trait = Trait(0, 0.08)
     rim_y: Trait = Trait(0, 0.08)
@@ -85,5 +87,7 @@ class HandModel(BaseModel):
     gesture: Gesture = Gesture()
     skin: Skin = Skin()
     dark_backdrop: Backdrop = Backdrop()
-    light_backdrop: Backdrop = Backdrop(tone=Trait(5.5, 0.04), slope_x=Trait(0, 0.04), slope_y=Trait(0, 0.04))
+    light_backdrop: Backdrop = Backdrop(
+        tone=Trait(5.5, 0.04), slope_x=Trait(0, 0.04), slope_y=Trait(0, 0.04), vignette=Trait(0, 0.04)
+    )
     light_share: float = Field(0.3, ge=0, le=1, description="Hands whose backdrop is lighter than they are.")

@@ -8,6 +8,7 @@ import numpy as np
 from palmforge_models.hands import layout
 
 MM = 1 / 175
+SHIFT = 4
 THUMB, INDEX, MIDDLE, RING, LITTLE = range(5)
 # Places along a digit, from its root to its tip. Joints are at the third and the fifth.
 _ALONG = np.array([0.03, 0.18, 0.36, 0.51, 0.65, 0.8, 0.93, 1.0])
@@ -84,6 +85,11 @@ def outline(traits: Mapping[str, np.ndarray | float], digits: Bones) -> np.ndarr
     for digit, points in enumerate(after):
         parts += [left[..., digit, :], right[..., digit, ::-1], *points]
     return _smooth(np.concatenate([*parts, wrist + 0.17 + 1.2j], -1))
+
+
+def to_pixels(points: np.ndarray, side: int) -> np.ndarray:
+    """OpenCV's coordinates, with `SHIFT` bits of fraction."""
+    return (points[..., None].view(float) * (side << SHIFT) + (0.5 - 2 ** (SHIFT - 1))).astype(np.int32)
 
 
 _T = (np.arange(_STEPS) + 0.5) / _STEPS

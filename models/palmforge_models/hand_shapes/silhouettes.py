@@ -46,6 +46,9 @@ def silhouette(image: np.ndarray) -> np.ndarray | None:
     smooth = cv2.blur(image, (5, 5))
     patches = np.array([smooth[int(y * SIDE), int(x * SIDE)] for x, y in _BACKDROP])
     skins = palm * np.array([[0.6], [0.8], [1.0], [1.1]])
+    unlike_skin = _nearest(_lab(patches[None]), _lab(skins[None])) > _FURTHEST_SKIN / 4
+    if unlike_skin.sum() >= len(patches) - 2:  # A leaning hand may cover a patch or two.
+        patches = patches[unlike_skin]
     # Without hue, a shadow on the backdrop cannot be told from skin.
     backdrops = np.concatenate([patches, patches * 0.6]) if np.ptp(palm) > 12 else patches
     pixels = _lab(image)
