@@ -31,7 +31,7 @@ def draw_creases(digits: Bones, side: int, rng: Rng) -> np.ndarray:
     canvas, scale = np.zeros((side, side), np.uint8), side / DRAWN_SIDE
 
     def stroke(paths: np.ndarray, depth: float, line: int) -> None:
-        cv2.polylines(canvas, to_pixels(paths, side), False, depth, round(scale), line, SHIFT)
+        cv2.polylines(canvas, list(to_pixels(paths, side)), False, depth, round(scale), line, SHIFT)
 
     def jitter(spread: float, *shape: int) -> np.ndarray:
         return rng.normal(0, spread, (*shape, 2)).view(complex)[..., 0]

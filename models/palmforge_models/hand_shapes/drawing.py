@@ -58,8 +58,8 @@ def draw_hand(model: HandModel, size: int, channels: int, person_rng: Rng, gestu
     shadow += smooth_noise(person_rng, SIDE, 10) * np.float32(0.004 if light else 0.04)
 
     # Fine detail is a gain around 200, and takes in the surface's share of each pixel.
-    noise = person_rng.bit_generator.random_raw(-(-side * side // 8)).view(np.uint8)[: side * side]
-    noise = cv2.GaussianBlur(noise.reshape(side, side), (3, 3), 0)
+    raw = person_rng.bit_generator.random_raw(-(-side * side // 8)).view(np.uint8)[: side * side]
+    noise = cv2.GaussianBlur(raw.reshape(side, side), (3, 3), 0)
     grain, speckle = person_rng.uniform(0.06, 0.11), 0.02 if light else person_rng.uniform(0.15, 0.5)
     detail = cv2.addWeighted(noise, grain, draw_creases(digits, side, person_rng), -0.5, 200 - 128 * grain)
     gain = cv2.multiply(detail, cover, scale=1 / 255)
@@ -120,8 +120,8 @@ def _flesh(digits: Bones, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
     shade, flush = (weights.astype(np.float32) @ _mounds()).reshape(2, side, side)
     marks = np.zeros((2, side, side), np.uint8)
     bands = to_pixels(digits.centres[..., None] + digits.across[..., None] * [-1, 1], side)
-    cv2.polylines(marks[0], bands[INDEX:, (0, 2, 4)].reshape(-1, 2, 2), False, 1, shift=SHIFT)
-    cv2.polylines(marks[1], to_pixels(digits.centres[:, 5:], side), False, 1, 5, shift=SHIFT)
+    cv2.polylines(marks[0], list(bands[INDEX:, (0, 2, 4)].reshape(-1, 2, 2)), False, 1, shift=SHIFT)
+    cv2.polylines(marks[1], list(to_pixels(digits.centres[:, 5:], side)), False, 1, 5, shift=SHIFT)
     joints, tips, mottle = rng.uniform((0.08, 0.3, 0.02), (0.2, 1.1, 0.04)).astype(np.float32)
     shade += mottle * white_noise(rng, side) - joints * marks[0]
     flush += np.float32(0.35) * white_noise(rng, side) + tips * marks[1]

@@ -55,12 +55,12 @@ def fit_hands(frames: np.ndarray, owners: np.ndarray) -> HandModel:
 
 def _measure(image: np.ndarray) -> dict[str, Measures]:
     """One frame's traits, under the names of the model's groups. Its gesture goes with its shape."""
-    hand = silhouette(image)
+    hand, palm = silhouette(image), _colour(image[palm_box(SIDE)].reshape(-1, 3))
     if hand is None:
-        return {"skin": _colour(image[palm_box(SIDE)].reshape(-1, 3))}
+        return {"skin": palm}
     distance = signed_distance(hand)
     skin_maps, backdrop_maps = light_maps(hand.astype(np.float32))
-    skin = _surface(image, skin_maps, distance < -1)
+    skin = _surface(image, skin_maps, distance < -1) | palm
     backdrop = _surface(image, backdrop_maps, distance > 2)
     measures = {
         "skin": skin,
@@ -161,6 +161,8 @@ def _pool_looks(prior: Group, people: list[list[Measures]]) -> Group:
             scores = (np.array(values) - trait.mean) / trait.spread
             spread = scores.std()
             if name == "tone" and isinstance(prior, Skin):
-                spread = max(spread, abs(scores - scores.mean()).max() / 2 + 0.25)
+                tones = np.array([each[name] for hand in people for each in hand])
+                furthest = abs(tones - np.mean(values)).max() / trait.spread + 0.25  # The mean is rounded.
+                spread = max(spread, np.ceil(furthest) / 2)
             traits[name] = _rounded(trait, scores.mean(), spread)
     return prior.model_copy(update=traits)

@@ -36,13 +36,14 @@ class Bones(NamedTuple):
 def bones(traits: Mapping[str, np.ndarray | float]) -> Bones:
     """The digits of one hand, or of many if the traits of `Shape` and `Gesture` are arrays."""
 
-    def columns(*values: np.ndarray | float) -> np.ndarray:
+    def columns(*values: np.ndarray | complex) -> np.ndarray:
         return np.array(values).T
 
     lean, zero = traits["lean"], traits["lean"] * 0
     gaps = columns(*(traits["fan"] + traits[name] for name in ("index_gap", "ring_gap", "little_gap")))
     index, ring, little = np.maximum(gaps, _TOUCHING).T
-    angles = columns(traits["thumb"], lean - index, lean, lean + ring, lean + ring + little)
+    swing = np.minimum(traits["thumb"], lean - index - 6)  # The thumb stops at the index finger.
+    angles = columns(swing, lean - index, lean, lean + ring, lean + ring + little)
     bends = columns(traits["thumb_bend"], traits["index_bend"], zero, zero, traits["little_bend"])
     extras = columns(
         traits["thumb_length"], traits["index_length"], zero, traits["ring_length"], traits["little_length"]
@@ -51,7 +52,7 @@ def bones(traits: Mapping[str, np.ndarray | float]) -> Bones:
         np.asarray(traits[name])[..., None] for name in ("length", "width", "taper", "joints", "webs")
     )
     # The thumb's knuckle swings about the wrist, so it rises as the thumb closes.
-    thumb = (traits["thumb_x"] + 1j * (traits["thumb_y"] - 0.3 * (traits["thumb"] + 36))) * MM
+    thumb = (traits["thumb_x"] + 1j * (traits["thumb_y"] - 0.3 * (swing + 36))) * MM
     fingers = _KNUCKLES + _ROOT_SHIFT - 1j * MM * webs * np.exp(1j * np.radians(angles[..., INDEX:]))
     roots = np.concatenate([columns(thumb), fingers], -1)
     widths = np.concatenate([columns(traits["thumb_width"]), width * _WIDTHS], -1)

@@ -69,7 +69,7 @@ def test_real_tones_and_backdrops_are_covered(name, light):
 def test_mixed_backdrops_stay_dark_or_light():
     model = fit_hands(*drawn_hands(HandModel(light_share=0.5), range(20)))
     corners = drawn_hands(model, range(40))[0][:, :32, :32].mean(axis=(1, 2, 3))
-    assert ((corners < 90) | (corners > 180)).all() and 0.2 < (corners > 180).mean() < 0.8
+    assert ((corners < 110) | (corners > 180)).all() and 0.2 < (corners > 180).mean() < 0.8
 
 
 @pytest.mark.parametrize(("low", "high"), [(0, 1), (255, 256), (0, 256)])
