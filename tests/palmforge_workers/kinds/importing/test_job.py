@@ -1,47 +1,21 @@
-import json
-
 import numpy as np
 import pytest
 from PIL import Image
 
 import palmforge
-from palmforge.settings import Settings
-from palmforge.shards import read_shard
-from palmforge_models.lineage import Lineage
+from palmforge_models.fingerprints import fingerprint
 from palmforge_models.photos import pixel_digest
 from palmforge_models.photos.decoding import decode
-from palmforge_workers.operations.project import Operations
-from palmforge_workers.runtime.backend import Backend
+from palmforge_workers.kinds.importing import job as import_job
+from palmforge_workers.kinds.importing import preparing
+from palmforge_workers.kinds.shared.lineages import dataset_lineage
+from palmforge_workers.runtime.context import Context, Stopped
+from tests.support.deployment import Deployment
 from tests.support.photos import pack, real_photos, real_zip, saved, texture
 
 CROPS = {
     f"{name}/{n}.png": saved(texture([n, *name.encode()], 128)) for name in ("ann", "bob") for n in (0, 1)
 }
-
-
-class Importer:
-    def __init__(self, operations, folder):
-        self.operations, self.folder = operations, folder
-
-    def __call__(self, source, kind="roi", **spec):
-        upload = self.operations.link_upload(source)
-        job = self.operations.submit("import", {"upload": upload.id, "kind": kind, **spec})
-        return self.operations.wait(job.id)
-
-    def samples(self, job):
-        storage, shards = self.operations.backend.storage, self.operations.shards(job.output["dataset"])
-        return {x.meta["path"]: x for shard in shards for x in read_shard(storage.fetch(shard, self.folder))}
-
-    def refused(self, job):
-        content = self.operations.backend.storage.read(self.operations.job_file(job.id, "refused.json"))
-        return {record["path"]: record["reason"] for record in json.loads(content)}
-
-
-@pytest.fixture
-def importer(tmp_path):
-    backend = Backend(Settings(data_dir=tmp_path / "data"))
-    yield Importer(Operations(backend), tmp_path)
-    backend.close()
 
 
 def test_an_upload_becomes_a_dataset_over_http(deployment, tmp_path):
@@ -73,16 +47,17 @@ def test_labels_reach_the_samples_and_right_hands_are_mirrored(importer, tmp_pat
         "label": "a",
         "palm": "lab/a/right",
         "person": "lab/p",
+        "subject": "p",
         "hand": "right",
         "session": "2",
         "digest": pixel_digest(original),
+        "fingerprint": fingerprint(original[:, ::-1].copy()),
     }
     assert [samples[path].meta["palm"] for path in ("bob/0.png", "bob/1.png")] == ["lab/b", ""]
     np.testing.assert_array_equal(decode(samples["ann/1.png"].image), original[:, ::-1])
     assert importer.refused(job) == {"gone.png": "missing"}
     assert [job.output[key] for key in ("rejected", "unlabelled", "missing")] == [0, 1, 1]
-    lineage = Lineage.parse(importer.operations.dataset_file(job.output["dataset"], "lineage.json"))
-    assert len(lineage.people) == 3
+    assert len(dataset_lineage(importer.operations, job.output["dataset"]).people) == 3
 
 
 def test_container_and_order_do_not_change_the_dataset(importer, tmp_path):
@@ -135,11 +110,67 @@ def test_a_folder_with_both_hands_is_two_palms_cropped_as_align_does(importer, t
 
 
 def test_real_palms_are_accepted_and_backs_are_not(importer):
-    accepted = importer.samples(importer(real_zip("11k-hands"), "hand"))
+    accepted = importer.samples(job := importer(real_zip("11k-hands"), "hand"))
     shares = {
         side: np.mean([row["path"] in accepted for row in real_photos("11k-hands") if row["side"] == side])
         for side in ("palmar", "dorsal")
     }
-    assert shares["palmar"] >= 0.98 and shares["dorsal"] <= 0.03
-    output = importer(real_zip("coep-hands"), "hand").output
-    assert output["reasons"]["duplicate"] == 6 and output["accepted"] >= 0.98 * 266
+    assert shares["palmar"] >= 0.99 and shares["dorsal"] <= 0.03 and job.output["strays"] == 0
+
+
+def test_the_output_says_where_labels_came_from_and_what_was_skipped(importer, tmp_path):
+    table = b"path,identity,Skin tone\nann/0.png,a,V\ngone.png,c,\n"
+    job = importer(pack(tmp_path / "s", {**CROPS, "who.csv": table, "x.cr2": b"?", "y.jpg": b"?"}))
+    assert job.output["labels"] == "the table who.csv"
+    skipped = {record["path"]: record["reason"] for record in job.output["skipped"]}
+    assert skipped == {"y.jpg": "unreadable", "gone.png": "missing", "x.cr2": "not_a_photo"}
+    assert importer.file(job, "ignored.json") == ["x.cr2"]
+    columns = [importer.samples(job)[path].meta["columns"] for path in ("ann/0.png", "bob/0.png")]
+    assert columns == [{"skin_tone": "V"}, {"skin_tone": ""}]
+
+
+def test_a_table_uploaded_apart_replaces_the_sources(importer, tmp_path):
+    (tmp_path / "new.csv").write_text("path,identity\nbob/0.png,b\n")
+    labels = importer.operations.link_upload(tmp_path / "new.csv").id
+    job = importer(pack(tmp_path / "s.zip", {**CROPS, "labels.csv": b"?"}), labels=labels)
+    assert {path for path, x in importer.samples(job).items() if x.meta["label"]} == {"bob/0.png"}
+
+
+def test_a_stopped_import_goes_on_and_keeps_nothing_after(importer, tmp_path, monkeypatch):
+    files = {f"{n % 5}/{n}.png": saved(texture(n)) for n in range(12)} | {"0/0.jpg": b"?"}
+    source = pack(tmp_path / "s", files)
+    whole, real_check, prepared = importer(source, collection="lab"), Context.check, []
+
+    def prepare_all(photos, *rest):
+        for outcome in preparing.prepare_all(photos, *rest):
+            prepared.append(outcome[0].path)
+            yield outcome
+
+    def check(context):
+        if (context.claim.attempt, len(prepared)) in ((1, 4), (2, 9)):
+            raise Stopped
+        real_check(context)
+
+    monkeypatch.setattr(import_job, "prepare_all", prepare_all)
+    monkeypatch.setattr(Context, "check", check)
+    job = importer(source, collection="lab")
+    assert sorted(prepared) == sorted(files) and job.progress.details == {"resumed_at": 9}
+    assert importer.samples(job) == importer.samples(whole) and importer.refused(job) == importer.refused(
+        whole
+    )
+    assert not [key for key in importer.operations.backend.storage.keys("jobs/") if "checkpoint" in key]
+
+
+def test_an_import_resumes_on_another_worker_after_sigterm(tmp_path, servers):
+    with Deployment(tmp_path, servers) as running:
+        worker = running.start_worker("utility")
+        job = running.submit(
+            "import", upload=running.upload(real_zip("coep-hands").read_bytes()), kind="hand"
+        )
+        running.until(job, lambda now: now["progress"]["completed"] > 0)
+        worker.stop()
+        running.start_worker("utility")
+        output = (done := running.wait(job))["output"]
+    assert done["progress"]["details"]["resumed_at"] > 0
+    assert output["reasons"]["duplicate"] == 6 and output["accepted"] >= 0.99 * 266
+    assert (output["identities"], output["strays"]) == (68, 0)

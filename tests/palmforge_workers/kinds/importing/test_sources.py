@@ -43,7 +43,7 @@ def test_paths_have_one_spelling(tmp_path, name):
     assert list(read_all(pack(tmp_path / name, files))) == ["a/1.jpg", "b/2.jpg", "José/3.jpg"]
 
 
-@pytest.mark.parametrize(("stored", "read"), [("é".encode(), "Josée"), (b"\x82\x8a", "Jos%82%8ae")])
+@pytest.mark.parametrize(("stored", "read"), [("é".encode(), "Josée"), ("éÃ".encode("cp850"), "JoséÃe")])
 def test_zip_names_with_no_encoding_flag(tmp_path, stored, read):
     path = pack(tmp_path / "s.zip", {"JosXXe/1.jpg": b"1"})
     path.write_bytes(path.read_bytes().replace(b"JosXX", b"Jos" + stored))
@@ -125,3 +125,13 @@ def test_an_archive_cut_short_never_loses_files_in_silence(tmp_path_factory, nam
         assert read_all(path) == FILES
     except InputError as error:
         assert "not a readable folder, zip or tar" in str(error)
+
+
+@pytest.mark.parametrize("name", [*ARCHIVES, "folder"])
+def test_a_file_of_any_size_can_be_saved(tmp_path, name, monkeypatch):
+    monkeypatch.setattr(sources, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(sources, "_PIECE", 500)
+    with open_source(pack(tmp_path / name, FILES)) as entries:
+        for entry in entries:
+            entry.save(tmp_path / "copy")
+            assert (tmp_path / "copy").read_bytes() == FILES[entry.path]

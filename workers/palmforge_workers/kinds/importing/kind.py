@@ -10,7 +10,8 @@ from palmforge_workers.runtime.kind import Kind
 
 
 def admit(spec: ImportSpec, catalog: Catalog) -> ImportSpec:
-    catalog.upload(spec.upload)
+    for upload in filter(None, (spec.upload, spec.labels)):
+        catalog.upload(upload)
     return spec.model_copy(update={"collection": spec.collection or new_id("collection")})
 
 

@@ -1,184 +1,140 @@
-"""Which files of a source are photos, and whose palm each one shows."""
+"""Which files of a source are photos, and where their labels come from."""
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+import zipfile
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 
-from palmforge.specs.importing import FolderRule
+from palmforge.specs.importing import NO_TABLE, ImportSpec
 from palmforge_models.errors import InputError
-from palmforge_models.photos import Refused
 from palmforge_models.photos.formats import SUFFIXES
-from palmforge_workers.kinds.importing.sources import MAX_FILES, Entry, tidy_path
-from palmforge_workers.kinds.importing.table import HANDS, Row, bad_line, read_rows
+from palmforge_workers.kinds.importing.by_path import label_by_path
+from palmforge_workers.kinds.importing.by_table import label_by_table
+from palmforge_workers.kinds.importing.photo import Photo
+from palmforge_workers.kinds.importing.sources import Entry, tidy_path
+from palmforge_workers.kinds.importing.table import Row, read_rows
 
 MAX_TABLE_BYTES = 64 * 2**20
-_TABLE = re.compile(r"(^|/)labels[^/]*\.(csv|tsv|csv\.txt)$", re.IGNORECASE)
-_WORKBOOK = re.compile(r"(^|/)labels\.(xlsx?|ods|numbers)$", re.IGNORECASE)
-
-
-@dataclass(frozen=True, slots=True)
-class Photo:
-    """`path` leaves out any wrapping folders. An empty `label` means unlabelled."""
-
-    entry: Entry
-    path: str
-    label: str = ""
-    subject: str = ""
-    hand: str = ""
-    session: str = ""
+MAX_PEEKS = 50
+_WORKBOOKS, _CLOSED = (".xlsx", ".xlsm"), (".xls", ".ods", ".numbers", ".parquet")
+_TABLES = (".csv", ".tsv", ".tab", ".csv.txt", *_WORKBOOKS, *_CLOSED)
+_MAYBE_TABLES = (".txt", ".json", ".jsonl", ".lst", ".list")
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
+_SHARD = re.compile(r"(^|/)data/ds[\w-]+-train-\d{6}\.tar$")
 
 
 @dataclass(frozen=True)
 class Inventory:
-    """`photos` are in the source's order. `missing` are rows of labels.csv that name no photo."""
+    """`photos` are in the source's order. `missing` are the table's rows that name no photo."""
 
     photos: list[Photo]
+    origin: str
     missing: list[Row]
-    ignored: int
+    ignored: list[str]
 
 
-def take_inventory(entries: list[Entry], rule: FolderRule) -> Inventory:
+def take_inventory(entries: list[Entry], spec: ImportSpec, uploaded: Entry | None = None) -> Inventory:
     images = [entry for entry in entries if _suffix(entry) in SUFFIXES]
-    if not images:
-        kinds = Counter(_suffix(entry) or "no extension" for entry in entries).most_common(5)
-        found = ", ".join(f"{count} × {suffix[:20]}" for suffix, count in kinds) or "no files"
-        raise InputError(f"The source holds no photos (JPEG, PNG, BMP, TIFF, WebP or HEIC). It has {found}.")
-    table = _find_table(entries)
-    used = [*images, table] if table else images
-    wrapper = posixpath.commonpath([posixpath.dirname(entry.path) for entry in used])
-    photos = [Photo(entry, entry.path[len(wrapper) :].lstrip("/")) for entry in images]
-    photos, missing = _label_by_table(photos, table) if table else (_label_by_folders(photos, rule), [])
-    return Inventory(photos, missing, len(entries) - len(used))
+    _require_photos(entries, images)
+    table = uploaded or _choose_table(entries, images, spec)
+    used = [*images, table] if table and not uploaded else images
+    wrapper = posixpath.commonpath({posixpath.dirname(entry.path) for entry in used})
+    photos = [Photo(entry, _unwrapped(entry, wrapper)) for entry in images]
+    others = (entry for entry in entries if _suffix(entry) not in SUFFIXES and entry is not table)
+    ignored = sorted(_unwrapped(entry, wrapper) for entry in others)
+    if not table:
+        return Inventory(*label_by_path(photos, spec), [], ignored)
+    name = _unwrapped(table, wrapper)
+    try:
+        photos, missing = label_by_table(photos, _read_table(table))
+    except InputError as error:
+        aside = "" if spec.table or uploaded else " If it holds no labels, set `table` to none."
+        raise InputError(f"The table {name!r} cannot be used. {error}{aside}") from error
+    return Inventory(photos, f"the table {name}", missing, ignored)
+
+
+def uploaded_table(path: Path) -> Entry:
+    """An upload has no name, so it is given the one that its content calls for."""
+    if not path.is_file():
+        raise InputError("`labels` is a folder. It must be one table, as CSV or .xlsx.")
+    name = "uploaded.xlsx" if zipfile.is_zipfile(path) else "uploaded.csv"
+    return Entry(name, path.stat().st_size, lambda: [path.read_bytes()])
 
 
 def _suffix(entry: Entry) -> str:
     return posixpath.splitext(entry.path)[1].lower()
 
 
-def _find_table(entries: list[Entry]) -> Entry | None:
-    tables = [entry for entry in entries if _TABLE.search(entry.path)]
-    tables = [entry for entry in tables if posixpath.basename(entry.path).lower() == "labels.csv"] or tables
+def _unwrapped(entry: Entry, wrapper: str) -> str:
+    return entry.path.removeprefix(f"{wrapper}/")
+
+
+def _require_photos(entries: list[Entry], images: list[Entry]) -> None:
+    """A source's few loose pictures must not pass for the photos that it holds in another form."""
+    if any(_SHARD.search(entry.path) for entry in entries):
+        raise InputError(
+            "The source is a Palmforge dataset, which needs no import. "
+            "Give its folder, or its id, wherever a dataset is asked for."
+        )
+    archives = [entry for entry in entries if _suffix(entry) in _ARCHIVES]
+    if archives and sum(entry.size for entry in archives) >= 4 * sum(entry.size for entry in images):
+        raise InputError(f"The source is mostly archives, such as {archives[0].path!r}. Unpack them first.")
+    if not images:
+        kinds = Counter(_suffix(entry) or "no extension" for entry in entries).most_common(5)
+        found = ", ".join(f"{count} × {suffix[:20]}" for suffix, count in kinds) or "no files"
+        raise InputError(f"The source holds no photos (JPEG, PNG, BMP, TIFF, WebP or HEIC). It has {found}.")
+
+
+def _choose_table(entries: list[Entry], images: list[Entry], spec: ImportSpec) -> Entry | None:
+    """A table is passed over only at the user's word."""
+    tables = [entry for entry in entries if entry.path.lower().endswith(_TABLES)]
+    if spec.table == NO_TABLE:
+        return None
+    if spec.table:
+        ending = f"/{tidy_path(spec.table)}".casefold()
+        named = [entry for entry in entries if f"/{entry.path}".casefold().endswith(ending)]
+        if not named:
+            others = ", ".join(repr(entry.path) for entry in tables[:5]) or "none"
+            raise InputError(f"The source has no table {spec.table!r}. It has {others}.")
+        depth = min(entry.path.count("/") for entry in named)
+        tables = [entry for entry in named if entry.path.count("/") == depth]
+    else:
+        known, names = set(tables), {posixpath.basename(entry.path).casefold() for entry in images}
+        texts = (entry for entry in entries if _suffix(entry) in _MAYBE_TABLES and entry not in known)
+        tables += [entry for entry in islice(texts, MAX_PEEKS) if _lists_photos(entry, names)]
     if len(tables) > 1:
         raise InputError(
-            f"The source has two labels files, {tables[0].path!r} and {tables[1].path!r}. Keep one."
+            f"The source has several tables, such as {tables[0].path!r} and {tables[1].path!r}. "
+            "Set `table` to the one that holds the labels, or to none."
         )
-    if not tables and (workbook := next((entry for entry in entries if _WORKBOOK.search(entry.path)), None)):
+    if tables and spec.labels_by_path:
         raise InputError(
-            f'{workbook.path!r} is a workbook. Save it as labels.csv, in the format "CSV UTF-8".'
+            f"The table {tables[0].path!r} would go unused. Leave out `folders`, `pattern` and `per_palm`, "
+            "or set `table` to none."
         )
     return tables[0] if tables else None
 
 
-def _label_by_folders(photos: list[Photo], rule: FolderRule) -> list[Photo]:
-    labelled, examples = [], dict[str, tuple[list[str], str]]()
-    for photo in photos:
-        folders = photo.path.split("/")[:-1]
-        if rule in ("first", "last", "all"):  # Asked for by name, a lone folder is a label, not a wrapper.
-            folders = folders or photo.entry.path.split("/")[-2:-1]
-        hand = _take_hand(folders)
-        if rule == "auto" and folders:
-            others, example = examples.setdefault(folders[0], (folders, photo.path))
-            if others != folders:
-                raise InputError(
-                    f"It is unclear whether {example!r} and {photo.path!r} show one palm. "
-                    "Add a labels.csv, or set `folders` to the right level: first, last, all or none."
-                )
-        chosen = {"last": folders[-1:], "all": folders, "none": []}.get(rule, folders[:1])
-        labelled.append(replace(photo, label="/".join(chosen), hand=hand))
-    return labelled
-
-
-def _take_hand(folders: list[str]) -> str:
-    """Remove a level named left or right, and return it."""
-    for index, name in enumerate(folders):
-        if name.casefold() in ("left", "right") or (index > 0 and name.casefold() in HANDS):
-            return HANDS[folders.pop(index).casefold()]
-    return ""
-
-
-def _label_by_table(photos: list[Photo], table: Entry) -> tuple[list[Photo], list[Row]]:
-    if table.size > MAX_TABLE_BYTES:
-        raise InputError(f"labels.csv is over {MAX_TABLE_BYTES >> 20} MiB.")
+def _lists_photos(entry: Entry, names: set[str]) -> bool:
+    """Whether a text file is a list of the photos, and no notice that mentions one or two."""
     try:
-        data = table.read()
-    except Refused as refusal:
-        raise InputError(f"labels.csv: {refusal}") from refusal
-    index, rows, missing = _PathIndex([photo.path for photo in photos]), dict[str, Row](), []
-    for count, row in enumerate(read_rows(data), 1):
-        if count > MAX_FILES:
-            raise InputError(f"labels.csv has over {MAX_FILES:,} rows.")
-        if (path := index.find(row)) is None:
-            missing.append(row)
-        elif replace(earlier := rows.setdefault(path, row), line=row.line, path=row.path) != row:
-            raise bad_line(row.line, f"and line {earlier.line} say different things of {path!r}")
-    if not rows:
-        named = f"It names {missing[0].path!r}" if missing else "It has no rows"
-        raise InputError(f"labels.csv names none of the photos. {named}; a photo is at {photos[0].path!r}.")
-    for photo in photos if missing else ():
-        if photo.path not in rows and re.search("%[89a-f][0-9a-f]", photo.path):
-            raise InputError(
-                f"The name {photo.path!r} is not UTF-8, so labels.csv cannot be matched to it. "
-                "Make the archive again with UTF-8 names, or as a tar."
-            )
-    rows = _reconcile(rows)
-    return [
-        Photo(photo.entry, photo.path, found.identity, found.subject, found.hand, found.session)
-        if (found := rows.get(photo.path))
-        else photo
-        for photo in photos
-    ], missing
+        start = entry.read()[:4096] if entry.size <= MAX_TABLE_BYTES else b""
+    except InputError:
+        return False
+    # Only ASCII matters here, and without its zero bytes UTF-16 reads as that.
+    text = start.replace(b"\0", b"").decode("latin-1").casefold()
+    words = {word.strip() for word in re.split(r'[\n\r\t,;|"/\\]', text)} | {*re.split(r"[\s/\\]", text)}
+    return bool(words & names) and sum(text.count(suffix) for suffix in SUFFIXES) > max(
+        1, text.count("\n") / 2
+    )
 
 
-def _reconcile(rows: dict[str, Row]) -> dict[str, Row]:
-    """Fill in a subject or hand that an identity's other rows give, and refuse rows that disagree."""
-    by_identity, spellings = defaultdict(list), dict[str, Row]()
-    for path, row in rows.items():
-        if row.identity:
-            by_identity[row.identity].append(path)
-            if (other := spellings.setdefault(row.identity.casefold(), row)).identity != row.identity:
-                clash = f"has the identity {row.identity!r}, and line {other.line} has {other.identity!r}"
-                raise bad_line(row.line, f"{clash}. Spell one palm alike, and two palms apart")
-    filled = dict(rows)
-    for identity, paths in by_identity.items():
-        subjects = {rows[path].subject: rows[path].line for path in paths if rows[path].subject}
-        hands = {rows[path].hand for path in paths} - {""}
-        if len(subjects) > 1:
-            first, second, *_ = subjects.values()
-            raise bad_line(second, f"and line {first} give the identity {identity!r} to two subjects")
-        for path in paths:
-            row = rows[path]
-            if len(hands) > 1 and not row.hand:
-                raise bad_line(row.line, f"has no hand, and the identity {identity!r} has both")
-            filled[path] = replace(
-                row, subject=next(iter(subjects), ""), hand=row.hand or next(iter(hands), "")
-            )
-    return filled
-
-
-class _PathIndex:
-    """Finds the photo that a row means, though the row has other letter case, or more or fewer folders."""
-
-    def __init__(self, paths: list[str]) -> None:
-        self._exact = set(paths)
-        self._by_name = defaultdict[tuple[str, ...], list[str]](list)
-        for path in sorted(self._exact):
-            parts = path.casefold().split("/")
-            self._by_name[parts[-1],].append(path)
-            if len(parts) > 1:  # Many sets repeat the same few file names in every folder.
-                self._by_name[parts[-2], parts[-1]].append(path)
-
-    def find(self, row: Row) -> str | None:
-        wanted = tidy_path(row.path).lstrip("/")
-        if wanted in self._exact:
-            return wanted
-        parts = tuple(wanted.casefold().split("/"))
-        matches = [
-            path
-            for path in self._by_name.get(parts[-2:]) or self._by_name.get(parts[-1:], [])
-            if all(a == b for a, b in zip(reversed(parts), path.casefold().split("/")[::-1], strict=False))
-        ]
-        matches = [path for path in matches if path.casefold() == wanted.casefold()] or matches
-        if len(matches) > 1:
-            raise bad_line(row.line, f"names {row.path!r}, which could be {matches[0]!r} or {matches[1]!r}")
-        return matches[0] if matches else None
+def _read_table(table: Entry) -> list[Row]:
+    if _suffix(table) in (*_CLOSED, ".json", ".jsonl"):
+        raise InputError("Its format is not read. Save it as CSV or .xlsx.")
+    if table.size > MAX_TABLE_BYTES:
+        raise InputError(f"It is over {MAX_TABLE_BYTES >> 20} MiB.")
+    return read_rows(table.read(), workbook=_suffix(table) in _WORKBOOKS)

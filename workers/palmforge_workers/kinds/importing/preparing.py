@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from palmforge.specs.importing import ImportSpec
+from palmforge_models.fingerprints import fingerprint
 from palmforge_models.hands.alignment import align_hand, hand_finder
 from palmforge_models.parallel import thread_map
 from palmforge_models.photos import Refused, pixel_digest
 from palmforge_models.photos.crops import fit_crop
 from palmforge_models.photos.decoding import decode
 from palmforge_models.sheets import encode_image
-from palmforge_workers.kinds.importing.labels import Photo
+from palmforge_workers.kinds.importing.photo import Photo
 
 MAX_THREADS = 8  # Each may hold a decoded photo of the largest size.
 BATCH_PHOTOS, BATCH_BYTES = 32, 2**18  # A crop takes less time than handing it to a thread.
@@ -26,6 +27,7 @@ class Prepared:
     palm: bytes
     frame: bytes
     digest: str
+    fingerprint: str
     hand: str
     grey: bool
 
@@ -41,7 +43,7 @@ def prepare_all(photos: list[Photo], spec: ImportSpec, threads: int) -> Iterator
     def prepare_batch(batch: _Batch) -> list[Outcome]:
         return [(photo, _prepare(photo, data, spec)) for photo, data in batch]
 
-    for outcomes in thread_map(prepare_batch, _read(photos), min(threads, MAX_THREADS)):
+    for outcomes in thread_map(prepare_batch, _read(photos), threads):
         yield from outcomes
 
 
@@ -74,7 +76,13 @@ def _prepare(photo: Photo, data: bytes | Refused, spec: ImportSpec) -> Prepared 
             aligned = align_hand(image, spec.size, spec.frame_size)
             palm, frame, hand = aligned.palm, encode_image(aligned.frame, "jpg"), str(aligned.hand)
         else:
-            palm, frame, hand = fit_crop(image, spec.size, mirror=photo.hand == "right"), b"", photo.hand
+            palm, frame, hand = (
+                fit_crop(image, spec.size, mirror=photo.labels.hand == "right"),
+                b"",
+                photo.labels.hand,
+            )
     except Refused as refusal:
         return Refused(refusal.reason, refusal.message)  # Without the traceback, which holds the pixels.
-    return Prepared(encode_image(palm, "png"), frame, pixel_digest(image), hand, image.ndim == 2)
+    return Prepared(
+        encode_image(palm, "png"), frame, pixel_digest(image), fingerprint(palm), hand, image.ndim == 2
+    )

@@ -11,12 +11,14 @@ import tarfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from charset_normalizer import from_bytes
 
 from palmforge.errors import TooLargeError
 from palmforge_models.errors import InputError
@@ -30,6 +32,7 @@ MAX_PATH = 1000
 MAX_GROWTH, GROWTH_ALLOWANCE = 100, 2**30
 MAX_ZIP_INDEX_BYTES, MAX_TAR_HEADER_BYTES = 64 * 2**20, 2**20
 
+_PIECE = 2**22
 _LITTER = re.compile(
     r"(^|/)(\.|~\$|(__MACOSX|\$RECYCLE\.BIN|System Volume Information|@eaDir|Thumbs\.db|desktop\.ini)(/|$))",
     re.IGNORECASE,
@@ -45,20 +48,28 @@ _DAMAGE_OF_ARCHIVES = (*_DAMAGE, zipfile.BadZipFile, tarfile.TarError, OverflowE
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Entry:
-    """One file. `load` is None for a link in an archive."""
+    """One file. `load` gives its bytes in pieces, and is None for a link in an archive."""
 
     path: str
     size: int
-    load: Callable[[], bytes] | None
+    load: Callable[[], Iterable[bytes]] | None
 
     def read(self) -> bytes:
         """From one thread, and in the listed order: a compressed tar is slow to go back in."""
-        if self.load is None:
-            raise Refused(Reason.UNREADABLE, "The file is a link, and links in an archive are not followed.")
         if self.size > MAX_FILE_BYTES:
             raise Refused(Reason.TOO_LARGE, f"The file is over {MAX_FILE_BYTES >> 20} MiB.")
+        return b"".join(self._pieces())
+
+    def save(self, path: Path) -> None:
+        """Like `read`, but into a file, and for any size."""
+        with path.open("wb") as file:
+            file.writelines(self._pieces())
+
+    def _pieces(self) -> Iterator[bytes]:
+        if self.load is None:
+            raise Refused(Reason.UNREADABLE, "The file is a link, and links in an archive are not followed.")
         try:
-            return self.load()
+            yield from self.load()
         except _DAMAGE_OF_ARCHIVES as error:
             raise Refused(Reason.UNREADABLE, f"The file cannot be read: {_cause(error)}") from error
 
@@ -84,6 +95,13 @@ def open_source(path: Path, check: Callable[[], None] = lambda: None) -> Iterato
 def tidy_path(name: str) -> str:
     """One spelling for a path, whichever system wrote it."""
     return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+
+
+def encoding_of(data: bytes, *others: str) -> str:
+    """UTF-8, or the one of `others` that the bytes are in."""
+    if not (readings := from_bytes(data, cp_isolation=["utf_8", *others], threshold=100)):
+        raise InputError("It is not text in UTF-8, UTF-16 or a Western code page.")
+    return min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset).encoding
 
 
 def _within_limits(listing: Iterator[Entry], most_bytes: int, check: Callable[[], None]) -> Iterator[Entry]:
@@ -113,6 +131,10 @@ def _list_folder(root: Path) -> Iterator[Entry]:
     def fail(error: OSError) -> None:
         raise error
 
+    def load(path: Path, size: int) -> Iterator[bytes]:
+        with path.open("rb") as file:
+            yield from _read(file, size)
+
     visited = set()
     for parent, folders, names in os.walk(root, onerror=fail, followlinks=True):
         if (real := Path(parent).resolve()) in visited:
@@ -124,9 +146,9 @@ def _list_folder(root: Path) -> Iterator[Entry]:
         for name in sorted(names):
             path, shown = Path(parent, name), _name(os.fsencode(f"{prefix}/{name}"))
             if path.is_file():
-                yield Entry(shown, path.stat().st_size, path.read_bytes)
+                yield Entry(shown, size := path.stat().st_size, partial(load, path, size))
             elif not path.exists():  # A broken link, which reading will report.
-                yield Entry(shown, 0, path.read_bytes)
+                yield Entry(shown, 0, partial(load, path, 0))
 
 
 def _list_archive(path: Path, stack: ExitStack) -> Iterator[Entry]:
@@ -145,29 +167,34 @@ def _list_zip(file: Any, stack: ExitStack) -> Iterator[Entry]:
     archive = stack.enter_context(zipfile.ZipFile(metered, metadata_encoding="latin-1"))
     archive.fp = file
 
-    def load(member: zipfile.ZipInfo, most: int = MAX_FILE_BYTES) -> bytes:
+    def load(member: zipfile.ZipInfo) -> Iterator[bytes]:
         with archive.open(member) as content:
-            return content.read(min(member.file_size, most))
+            yield from _read(content, member.file_size)
 
+    # A name that is not marked as UTF-8 is so all the same from Finder, and in a DOS code page from Windows.
+    unmarked = (member.orig_filename for member in archive.infolist() if not member.flag_bits & 0x800)
+    encoding = encoding_of(
+        "\n".join(name for name in unmarked if not name.isascii()).encode("latin-1"), "cp850"
+    )
     for member in archive.infolist():
         if member.flag_bits & 1:
             raise InputError("The zip has a password. Make it again without one.")
         # zipfile inflates the other methods with no bound on memory.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError("The zip uses a compression other than Deflate. Make it again with Deflate.")
-        # Finder writes UTF-8 without saying so in the flags.
-        name = member.filename.encode("utf-8" if member.flag_bits & 0x800 else "latin-1")
+        text = member.orig_filename.partition("\0")[0]
+        name = (text if member.flag_bits & 0x800 else text.encode("latin-1").decode(encoding)).encode()
         if stat.S_ISLNK(member.external_attr >> 16):
-            yield _link(name, load(member, MAX_PATH))
+            yield _link(name, next(load(member), b"")[:MAX_PATH])
         else:
             ending = "/" if name.endswith((b"/", b"\\")) else ""
             yield Entry(_inside(name) + ending, member.file_size, partial(load, member))
 
 
 def _list_tar(file: Any) -> Iterator[Entry]:
-    def load(offset: int, size: int) -> bytes:
+    def load(offset: int, size: int) -> Iterator[bytes]:
         file.seek(offset)
-        return file.read(size)
+        return _read(file, size)
 
     metered = _Metered(file, MAX_TAR_HEADER_BYTES)
     archive: Any = tarfile.TarFile(fileobj=metered, encoding="utf-8")  # type: ignore[arg-type]
@@ -188,6 +215,10 @@ def _list_tar(file: Any) -> Iterator[Entry]:
     if metered.last != bytes(tarfile.BLOCKSIZE):
         raise tarfile.ReadError("it is damaged or cut short")
     file.read(MAX_TAR_HEADER_BYTES)  # Reaches the checksum of a compressed stream.
+
+
+def _read(file: Any, size: int) -> Iterator[bytes]:
+    return (file.read(min(_PIECE, size - start)) for start in range(0, size, _PIECE))
 
 
 class _Metered:

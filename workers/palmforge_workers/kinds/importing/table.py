@@ -1,116 +1,152 @@
-"""Reads labels.csv, as a program, a spreadsheet or a person wrote it."""
+"""Reads a labels table, as a program, a spreadsheet or a person wrote it."""
 
-import csv
-import io
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from palmforge_models.errors import InputError
+from palmforge_workers.kinds.importing.cells import (
+    MAX_COLUMNS,
+    Record,
+    bad_line,
+    text_sheets,
+    workbook_sheets,
+)
+from palmforge_workers.kinds.importing.photo import Labels, hand_named
+from palmforge_workers.kinds.importing.sources import MAX_FILES
 
-HANDS = {"left": "left", "l": "left", "right": "right", "r": "right"}
 # Each column's headings, best first.
 HEADINGS = {
-    "path": ("path", "filepath", "filename", "file", "image", "photo"),
-    "identity": ("identity", "identityid", "label"),
-    "subject": ("subject", "subjectid", "person", "personid"),
+    "path": ("path", "filepath", "imagepath", "filename", "imagename", "file", "image", "photo", "img"),
+    "identity": ("identity", "identityid", "palmid", "label", "palm", "class", "classid", "id"),
+    "subject": (
+        "subject",
+        "subjectid",
+        "person",
+        "personid",
+        "participant",
+        "participantid",
+        "user",
+        "userid",
+    ),
     "hand": ("hand",),
     "session": ("session", "sessionid"),
 }
-SEPARATORS = ",;\t|"
-MAX_TITLE_ROWS = 50
+# These give the hand where they hold left and right. `handedness` does not: it describes the person.
+MAYBE_HAND = (
+    "side",
+    "handside",
+    "palmside",
+    "whichhand",
+    "lr",
+    "leftright",
+    "laterality",
+    "label",
+    "class",
+    "palm",
+)
 _NO_VALUE = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "\\n"}
+_SPOILT = re.compile(r"\d[.,]\d+E\+\d+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)")
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
     line: int
     path: str
-    identity: str = ""
-    subject: str = ""
-    hand: str = ""
-    session: str = ""
+    labels: Labels
 
 
-def read_rows(data: bytes) -> Iterator[Row]:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise bad_line(
-            data.count(b"\n", 0, error.start) + 1, 'is not UTF-8. Save it as "CSV UTF-8"'
-        ) from None
-    heading, records = _find_heading(text)
-    columns = _columns(heading)
-    for line, cells in records:
-        if not any(cells) or cells == heading:
-            continue
-        if any(cells[len(heading) :]):
+def read_rows(data: bytes, workbook: bool) -> list[Row]:
+    sheets = list((workbook_sheets if workbook else text_sheets)(data, _is_heading))
+    if not sheets:
+        raise InputError(
+            "It has no heading row with the columns `path` and `identity`"
+            + ("." if workbook else ", separated by commas, semicolons or tabs.")
+        )
+    rows = [row for heading, records in sheets for row in _rows(heading, _filled(heading, records))]
+    if len(rows) > MAX_FILES:
+        raise InputError(f"It has over {MAX_FILES:,} rows.")
+    return rows
+
+
+def _key(cell: str) -> str:
+    return re.sub(r"\(.*\)|[\W_]", "", cell).casefold()
+
+
+def _is_heading(cells: list[str]) -> bool:
+    keys = {_key(cell) for cell in cells}
+    return bool(keys & {*HEADINGS["path"]} and keys & {*HEADINGS["identity"], *HEADINGS["subject"]})
+
+
+def _filled(heading: list[str], records: Iterator[Record]) -> list[Record]:
+    """The rows that say something, each as wide as the heading."""
+    if any(heading[MAX_COLUMNS:]):
+        raise InputError(f"It has over {MAX_COLUMNS} columns.")
+    width, kept = min(len(heading), MAX_COLUMNS), []
+    for line, cells in islice(((n, row) for n, row in records if any(row) and row != heading), MAX_FILES + 1):
+        if any(cells[width:]):
             raise bad_line(
                 line, "has more cells than the heading. Put a cell that holds a separator in quotes"
             )
-        values = {name: cells[index] for name, index in columns.items() if index < len(cells)}
-        if path := values.pop("path", ""):
-            yield _row(line, path, values)
-        elif values.get("identity"):
-            raise bad_line(line, "has an identity and no path")
+        cells = ["" if cell.casefold() in _NO_VALUE else cell for cell in cells[:width]]
+        kept.append((line, cells + [""] * (width - len(cells))))
+    return kept
 
 
-def bad_line(line: int, problem: str) -> InputError:
-    return InputError(f"Line {line} of labels.csv {problem}.")
-
-
-def _row(line: int, path: str, values: dict[str, str]) -> Row:
-    values = {name: value for name, value in values.items() if value and value.casefold() not in _NO_VALUE}
-    if hand := values.get("hand"):
-        if hand.casefold() not in HANDS:
+def _rows(heading: list[str], records: list[Record]) -> Iterator[Row]:
+    roles = _roles(heading, records)
+    others = _other_columns(heading, set(roles.values()))
+    path_at = roles.pop("path")
+    for line, cells in records:
+        values = {role: cells[index] for role, index in roles.items()}
+        if not cells[path_at]:
+            if values["identity"]:
+                raise bad_line(line, "has an identity and no path")
+            continue
+        if (hand := values.get("hand", "")) and not hand_named(hand):
             raise bad_line(line, f"has the hand {hand!r}. Write left or right, or leave it empty")
-        values["hand"] = HANDS[hand.casefold()]
-    for name, value in values.items():
-        # A spreadsheet that shortens long numbers gives many people one label.
-        if re.fullmatch(r"\d[.,]\d+E\+\d+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)", value):
-            raise bad_line(line, f"has the {name} {value!r}, which a spreadsheet spoilt. Format it as text")
-    return Row(line, path, **values)
+        for role, value in values.items():
+            # A spreadsheet that shortens long numbers gives many people one label.
+            if _SPOILT.fullmatch(value):
+                raise bad_line(
+                    line, f"has the {role} {value!r}, which a spreadsheet spoilt. Format it as text"
+                )
+        columns = {name: cells[index] for name, index in others.items()}
+        yield Row(line, cells[path_at], Labels(**values | {"hand": hand_named(hand)}, columns=columns))
 
 
-def _find_heading(text: str) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The first row that names both needed columns, which also settles the separator, and the rows below."""
-    for number, line in zip(range(MAX_TITLE_ROWS), stream := io.StringIO(text, newline=None), strict=False):
-        for separator in SEPARATORS:
-            _, heading = next(_records(io.StringIO(line[:10_000]), separator, number, strict=False))
-            if {"path", "identity"} <= _columns(heading).keys():
-                return heading, _records(stream, separator, number + 1)
-    raise InputError(
-        "labels.csv has no heading row with the columns `path` and `identity`, "
-        "separated by commas, semicolons or tabs."
-    )
+def _roles(heading: list[str], records: list[Record]) -> dict[str, int]:
+    """Which column is which. Where a heading can mean two things, the cells below it decide."""
+    keys = [_key(cell) for cell in heading]
+
+    def values(key: str) -> list[str]:
+        index = keys.index(key)
+        return [cells[index] for _, cells in records if cells[index]]
+
+    def holds_hands(key: str) -> bool:
+        cells = values(key)
+        return 2 * sum(bool(hand_named(cell)) for cell in cells) > len(cells)
+
+    found = {role: [key for key in spellings if key in keys] for role, spellings in HEADINGS.items()}
+    hands = [key for key in MAYBE_HAND if key in keys and holds_hands(key)]
+    found["hand"] += hands
+    found["identity"] = [key for key in found["identity"] if key not in hands]
+    if found["identity"] == ["id"] and found["subject"] and len(set(values("id"))) == len(records):
+        found["identity"] = []  # It numbers the rows.
+    found["identity"] = found["identity"] or found["subject"]
+    if not found["identity"]:
+        raise InputError(f"Its column `{hands[0]}` holds left and right, and it has no column `identity`.")
+    chosen = {role: candidates[0] for role, candidates in found.items() if candidates}
+    if twice := next((key for key in chosen.values() if keys.count(key) > 1), None):
+        raise InputError(f"It has two columns named `{twice}`.")
+    return {role: keys.index(key) for role, key in chosen.items()}
 
 
-def _records(
-    stream: io.StringIO, separator: str, lines_above: int, strict: bool = True
-) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = lines_above + 1
-    try:
-        for cells in reader:
-            yield line, [_tidy(cell) for cell in cells]
-            line = lines_above + reader.line_num + 1
-    except csv.Error as error:
-        raise bad_line(line, f"cannot be read, most likely for an unclosed quote: {error}") from None
-
-
-def _columns(heading: list[str]) -> dict[str, int]:
-    keys = [re.sub(r"\(.*\)|[\W_]", "", cell).casefold() for cell in heading]
-    columns = {}
-    for name, spellings in HEADINGS.items():
-        if key := next((key for key in spellings if key in keys), None):
-            if keys.count(key) > 1:
-                raise InputError(f"labels.csv has two columns named `{key}`.")
-            columns[name] = keys.index(key)
-    return columns
-
-
-def _tidy(cell: str) -> str:
-    """Without outer spaces, the ="007" that keeps zeros in a spreadsheet, or the .0 that pandas adds."""
-    cell = unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff\x1a")
-    return re.sub(r'^="(.*)"$|^(\d+)\.0$', r"\1\2", cell)
+def _other_columns(heading: list[str], taken: set[int]) -> dict[str, int]:
+    """The place of each further column, by a plain name of its own."""
+    others: dict[str, int] = {}
+    for index, cell in enumerate(heading):
+        if index not in taken and (name := re.sub(r"[\W_]+", "_", cell.casefold()).strip("_")):
+            others[f"{name}_{index + 1}" if name in others else name] = index
+    return others
