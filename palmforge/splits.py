@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from palmforge.errors import InvalidRequestError
+from palmforge.manifest import Manifest
 from palmforge.meta import person_key
 from palmforge.resources import DatasetRecord
 from palmforge.shards import UNLABELLED, Sample
@@ -30,14 +31,6 @@ def place_people(
     free = (slot / count for slot in range(count) if slot not in taken)
     places = {**settled, **dict(zip(new, free, strict=True))}
     return {person: places[person] for person in sorted(digests)}
-
-
-def places_of(samples: Iterable[Sample]) -> dict[str, float]:
-    """For an import whose manifest records none."""
-    digests: dict[str, list[str]] = {}
-    for sample in samples:
-        digests.setdefault(person_key(sample.meta), []).append(sample.meta["digest"])
-    return place_people(digests)
 
 
 class Part:
@@ -68,3 +61,13 @@ class Part:
         if self._synthetic:
             return sample.identity // self._hands in self._chosen
         return person_key(sample.meta) in self.people
+
+
+def part_of(manifest: Manifest, subset: Subset, samples: Iterable[Sample]) -> Part:
+    """Outside a project. `samples` are read only for an import whose manifest records no places."""
+    if manifest.synthetic or manifest.places:
+        return Part(manifest, subset, manifest.places)
+    digests: dict[str, list[str]] = {}
+    for sample in samples:
+        digests.setdefault(person_key(sample.meta), []).append(sample.meta["digest"])
+    return Part(manifest, subset, place_people(digests))

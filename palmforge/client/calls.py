@@ -15,14 +15,22 @@ from palmforge.client.archive import Archive
 from palmforge.client.download import THREADS, Read, download_dataset, download_model
 from palmforge.client.progress import Bar, JobBar, succeeded
 from palmforge.client.transport import Transport
-from palmforge.errors import ForbiddenError, InvalidRequestError, PalmforgeError, UnavailableError
-from palmforge.manifest import MANIFEST
+from palmforge.errors import (
+    ConflictError,
+    ForbiddenError,
+    InvalidRequestError,
+    NotFoundError,
+    PalmforgeError,
+    UnavailableError,
+)
+from palmforge.manifest import MANIFEST, Manifest, parse_manifest
 from palmforge.resources import (
     Dataset,
     DeletedDataset,
     File,
     IdentityImage,
     Job,
+    Link,
     Model,
     Page,
     Shard,
@@ -34,7 +42,7 @@ from palmforge.specs.base import Spec
 View = TypeVar("View", bound=BaseModel)
 Fields = Spec | Mapping[str, Any]
 Location = str | os.PathLike[str]
-_SUBMIT_PATHS = {"model-registration": "/v1/models"}
+_SUBMIT_PATHS = {"model-registration": "/v1/models", "dataset-registration": "/v1/datasets"}
 _LONGEST_OUTAGE = 300
 _LONGEST_PAGE = 10_000
 
@@ -43,7 +51,8 @@ class Client:
     """`url` defaults to `PALMFORGE_SERVER`, then to this machine, and `api_key` to `PALMFORGE_API_KEY`.
 
     Failures raise the subclasses of `PalmforgeError`. A call that gets no answer is tried `retries` more
-    times. A copy, or an unpickled client, has connections of its own.
+    times. A dataset or model is given by its id or its name. A copy, or an unpickled client,
+    has connections of its own.
     """
 
     def __init__(
@@ -162,20 +171,36 @@ class Client:
     def get_upload(self, upload_id: str) -> Upload:
         return self._call(Upload, "GET", _path("uploads", upload_id))
 
+    def uploads(self, limit: int = 20, after: str | None = None) -> Page[Upload]:
+        return self._call(Page[Upload], "GET", "/v1/uploads", limit=limit, after=after)
+
     def delete_upload(self, upload_id: str) -> None:
         self._transport.request("DELETE", _path("uploads", upload_id))
 
     # Datasets
 
     def dataset(self, dataset_id: str) -> Dataset:
-        return self._call(Dataset, "GET", _path("datasets", dataset_id))
+        return self._call(Dataset, "GET", self._path_of("datasets", dataset_id))
 
-    def datasets(self, limit: int = 20, after: str | None = None) -> Page[Dataset]:
-        return self._call(Page[Dataset], "GET", "/v1/datasets", limit=limit, after=after)
+    def datasets(
+        self,
+        limit: int = 20,
+        after: str | None = None,
+        name: str | None = None,
+        registered_from: str | None = None,
+    ) -> Page[Dataset]:
+        filters = {"name": name, "registered_from": registered_from}
+        return self._call(Page[Dataset], "GET", "/v1/datasets", limit=limit, after=after, **filters)
+
+    def archive_link(self, dataset_id: str, expires_in: int | None = None) -> Link:
+        """A signed URL of the whole dataset as one tar."""
+        return self._call(
+            Link, "GET", self._path_of("datasets", dataset_id, "archive", "link"), expires_in=expires_in
+        )
 
     def shards(self, dataset_id: str, expires_in: int | None = None) -> list[Shard]:
         """Every shard, with a signed URL that lives `expires_in` seconds, by default a day."""
-        path, shards, after = _path("datasets", dataset_id, "shards"), list[Shard](), None
+        path, shards, after = self._path_of("datasets", dataset_id, "shards"), list[Shard](), None
         while True:
             page = self._call(
                 Page[Shard], "GET", path, limit=_LONGEST_PAGE, after=after, expires_in=expires_in
@@ -186,22 +211,31 @@ class Client:
             after = shards[-1].name
 
     def identity_images(self, dataset_id: str, identity: int) -> list[IdentityImage]:
-        path = _path("datasets", dataset_id, "identities", str(identity))
+        path = self._path_of("datasets", dataset_id, "identities", str(identity))
         return self._call(Page[IdentityImage], "GET", path, limit=_LONGEST_PAGE).data
 
     def dataset_preview(self, dataset_id: str) -> bytes:
-        return self._transport.request("GET", _path("datasets", dataset_id, "preview")).content
+        return self._transport.request("GET", self._path_of("datasets", dataset_id, "preview")).content
 
     def report(self, dataset_id: str) -> dict[str, Any]:
-        return self._transport.request("GET", _path("datasets", dataset_id, "report")).json()
+        return self._transport.request("GET", self._path_of("datasets", dataset_id, "report")).json()
 
     def delete_dataset(self, dataset_id: str) -> DeletedDataset:
-        return self._call(DeletedDataset, "DELETE", _path("datasets", dataset_id))
+        return self._call(DeletedDataset, "DELETE", self._path_of("datasets", dataset_id))
 
     def download(self, dataset_id: str, out: Location, *, threads: int = THREADS) -> Path:
         """Copy a dataset to a folder. Called again, it goes on where it stopped, and mends damaged shards."""
-        manifest = self._transport.request("GET", _path("datasets", dataset_id, "files", MANIFEST)).content
-        return download_dataset(manifest, self.reader(dataset_id), Path(out).expanduser(), threads)
+        manifest = self._manifest_json(dataset_id)
+        read = self.reader(parse_manifest(manifest).id)
+        return download_dataset(manifest, read, Path(out).expanduser(), threads)
+
+    def manifest(self, dataset_id: str) -> Manifest:
+        return parse_manifest(self._manifest_json(dataset_id))
+
+    def _manifest_json(self, dataset_id: str) -> bytes:
+        return self._transport.request(
+            "GET", self._path_of("datasets", dataset_id, "files", MANIFEST)
+        ).content
 
     def reader(self, dataset_id: str, expires_in: int | None = None) -> Read:
         """A function that streams a dataset's file from an offset, and renews shard URLs that expire."""
@@ -211,7 +245,7 @@ class Client:
             urls.update({shard.name: shard.url for shard in self.shards(dataset_id, expires_in)})
 
         def read(file: File, offset: int) -> Iterator[bytes]:
-            path, refused_at = _path("datasets", dataset_id, "files", *file.name.split("/")), None
+            path, refused_at = self._path_of("datasets", dataset_id, "files", *file.name.split("/")), None
             while True:
                 try:
                     for chunk in self._transport.stream(urls.get(file.name, path), offset):
@@ -231,21 +265,32 @@ class Client:
     # Models
 
     def model(self, model_id: str) -> Model:
-        return self._call(Model, "GET", _path("models", model_id))
+        return self._call(Model, "GET", self._path_of("models", model_id))
 
-    def models(self, limit: int = 20, after: str | None = None) -> Page[Model]:
-        return self._call(Page[Model], "GET", "/v1/models", limit=limit, after=after)
+    def models(self, limit: int = 20, after: str | None = None, name: str | None = None) -> Page[Model]:
+        return self._call(Page[Model], "GET", "/v1/models", limit=limit, after=after, name=name)
 
     def delete_model(self, model_id: str) -> None:
-        self._transport.request("DELETE", _path("models", model_id))
+        self._transport.request("DELETE", self._path_of("models", model_id))
 
     def download_model(self, model_id: str, out: Location) -> Path:
         """Copy a model's card, ONNX file and weights to a folder."""
 
         def read(file: File, offset: int) -> Iterable[bytes]:
-            return self._transport.stream(_path("models", model_id, "files", file.name), offset)
+            return self._transport.stream(self._path_of("models", model_id, "files", file.name), offset)
 
         return download_model(self.model(model_id), read, Path(out).expanduser())
+
+    def _path_of(self, noun: str, key: str, *rest: str) -> str:
+        """A name with a slash cannot stand in a path, so it is looked up."""
+        if "/" in key:
+            named = (self.datasets if noun == "datasets" else self.models)(name=key).data
+            if not named:
+                raise NotFoundError(f"There is no {noun[:-1]} {key!r}.")
+            if len(named) > 1:
+                raise ConflictError(f"Several {noun} are named {key!r}. Give an id.", code="ambiguous_name")
+            key = named[0].id
+        return _path(noun, key, *rest)
 
     def _call(self, view: type[View], method: str, path: str, **request: Any) -> View:
         try:
@@ -262,5 +307,5 @@ def _path(*parts: str) -> str:
 
 
 def _body(spec: Fields | None, fields: Mapping[str, Any]) -> dict[str, Any]:
-    given = spec.model_dump(mode="json", exclude_unset=True) if isinstance(spec, Spec) else spec or {}
+    given = spec.given() if isinstance(spec, Spec) else spec or {}
     return to_jsonable_python({**given, **fields})

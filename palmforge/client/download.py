@@ -9,13 +9,14 @@ import shutil
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from palmforge.client.progress import Bar
-from palmforge.errors import ConflictError, DamagedError, naming_a_full_disk
-from palmforge.manifest import MANIFEST, Manifest, verify
+from palmforge.errors import ConflictError, DamagedError, InvalidRequestError, naming_a_full_disk
+from palmforge.manifest import MANIFEST, describe_file, parse_manifest, read_manifest, verify
 from palmforge.outputs import require_empty
 from palmforge.resources import File, Model, ShardFile
 from palmforge.storage.folder import move_durably
@@ -30,8 +31,11 @@ _TRIES = 3
 
 
 def download_dataset(manifest_json: bytes, read: Read, out: Path, threads: int = THREADS) -> Path:
-    manifest = Manifest.model_validate_json(manifest_json)
-    own = File(name=MANIFEST, bytes=len(manifest_json), sha256=hashlib.sha256(manifest_json).hexdigest())
+    manifest = parse_manifest(manifest_json)
+    with suppress(InvalidRequestError):  # A copy that an earlier release wrote keeps its own manifest.
+        if (there := read_manifest(out)).id == manifest.id and there.shards == manifest.shards:
+            manifest_json = (out / MANIFEST).read_bytes()
+    own = describe_file(MANIFEST, manifest_json)
     return _download([*manifest.shards, *manifest.files], own, read, out, threads)
 
 

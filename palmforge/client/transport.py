@@ -1,7 +1,6 @@
 """HTTP to one gateway: the key, retries, and problem details turned back into errors."""
 
 import logging
-import random
 import re
 import time
 import uuid
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import httpx
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
 
 from palmforge.errors import InvalidRequestError, PalmforgeError, UnavailableError
 
@@ -25,8 +25,8 @@ def _hide_signatures(record: logging.LogRecord) -> bool:
 logging.getLogger("httpx").addFilter(_hide_signatures)
 
 
-def pause(attempt: int) -> None:
-    time.sleep(min(0.25 * 2**attempt, 10) * random.uniform(0.5, 1))
+pause = time.sleep
+_BACK_OFF = wait_exponential_jitter(initial=0.15, max=10, jitter=0.1)
 
 
 class Transport:
@@ -59,46 +59,52 @@ class Transport:
         if method == "POST":
             headers["Idempotency-Key"] = idempotency_key or uuid.uuid4().hex
         params = {name: value for name, value in query.items() if value is not None}
-        attempt = 0
-        while True:
-            try:
-                with _reaching(self.url):
-                    content = body() if body else None
-                    response = self._http.request(
-                        method, self.url + path, params=params, json=json, content=content, headers=headers
-                    )
-                    return _checked(response)
-            except UnavailableError:
-                if attempt == self.retries:
-                    raise
-            pause(attempt)
-            attempt += 1
+
+        def send() -> httpx.Response:
+            with _reaching(self.url):
+                content = body() if body else None
+                response = self._http.request(
+                    method, self.url + path, params=params, json=json, content=content, headers=headers
+                )
+                return _checked(response)
+
+        return self._retrying()(send)
 
     def stream(self, target: str, offset: int = 0) -> Iterator[bytes]:
         """A path of the gateway, or a signed URL, from `offset` on. A broken connection is resumed."""
         url, key = (self.url + target, self._key) if target.startswith("/") else (target, {})
-        attempt = 0
         while True:
-            headers = {
-                **key,
-                "Accept-Encoding": "identity",
-                **({"Range": f"bytes={offset}-"} if offset else {}),
-            }
-            try:
-                with _reaching(url), self._http.stream("GET", url, headers=headers) as response:
-                    # A proxy may ignore the range, and send the whole file.
-                    position = offset if _checked(response).status_code == 206 else 0
-                    for chunk in response.iter_bytes():
-                        position += len(chunk)
-                        if position > offset:
-                            yield chunk[offset - position :]
-                            offset, attempt = position, 0
-                return
-            except UnavailableError:
-                if attempt == self.retries:
-                    raise
-            pause(attempt)
-            attempt += 1
+            # Tries are counted afresh after any that brought bytes.
+            start = offset
+            for attempt in self._retrying():
+                with attempt:
+                    try:
+                        for chunk in self._stream_once(url, key, offset):
+                            yield chunk
+                            offset += len(chunk)
+                        return
+                    except UnavailableError:
+                        if offset == start:
+                            raise
+
+    def _stream_once(self, url: str, key: dict[str, str], offset: int) -> Iterator[bytes]:
+        headers = {**key, "Accept-Encoding": "identity", **({"Range": f"bytes={offset}-"} if offset else {})}
+        with _reaching(url), self._http.stream("GET", url, headers=headers) as response:
+            # A proxy may ignore the range, and send the whole file.
+            skip = 0 if _checked(response).status_code == 206 else offset
+            for chunk in response.iter_bytes():
+                if skip < len(chunk):
+                    yield chunk[skip:]
+                skip = max(0, skip - len(chunk))
+
+    def _retrying(self) -> Retrying:
+        return Retrying(
+            retry=retry_if_exception_type(UnavailableError),
+            stop=stop_after_attempt(self.retries + 1),
+            wait=_BACK_OFF,
+            sleep=pause,
+            reraise=True,
+        )
 
 
 @contextmanager

@@ -1,9 +1,7 @@
 """Runs an export: split, write, then move into place."""
 
 import random
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,8 +13,9 @@ from palmforge.exports import recordio
 from palmforge.exports.options import ExportOptions, ExportSummary
 from palmforge.exports.pairs import draw_pairs, hold_out
 from palmforge.exports.source import Source
-from palmforge.manifest import read_manifest
-from palmforge.outputs import require_empty
+from palmforge.manifest import read_dataset, read_manifest
+from palmforge.outputs import staged
+from palmforge.splits import part_of
 
 SUMMARY = "export.json"
 
@@ -33,7 +32,7 @@ def export(
     labelled, as_records = manifest.samples - manifest.unlabelled, options.format == "recordio"
     if not labelled:
         raise InvalidRequestError("The dataset has no labelled images, and both formats need identities.")
-    if as_records:
+    if as_records and not options.subset:
         recordio.check_count(labelled, manifest.identities)
     size = options.size or (recordio.SIZE if as_records else manifest.size)
     done, total = 0, manifest.samples + labelled
@@ -43,8 +42,12 @@ def export(
         done += count
         on_progress(min(done, total), total)
 
-    with naming_a_full_disk(), _staged(Path(out)) as stage:
-        source = Source(Path(folder), manifest, size, advance)
+    with naming_a_full_disk(), staged(Path(out), SUMMARY) as stage:
+        part = part_of(manifest, options.subset, read_dataset(Path(folder))) if options.subset else None
+        source = Source(Path(folder), manifest, size, advance, part)
+        if not len(source.rows):
+            raise InvalidRequestError("The subset holds no labelled images.")
+        total = done + len(source.rows)
         train, held, pairs = source.rows, source.rows[:0], []
         if options.holdout:
             rng = random.Random(options.seed)
@@ -53,6 +56,7 @@ def export(
             pairs = draw_pairs(held, options.pairs, rng)
 
         if as_records:
+            recordio.check_count(len(train), len(np.unique(train["identity"])))
             recordio.write_records(stage, source, train)
         else:
             _write_images(stage / "train" if pairs else stage, source, train)
@@ -89,21 +93,3 @@ def _write_images(folder: Path, source: Source, rows: np.ndarray) -> None:
             identity = row["identity"]
             path.parent.mkdir(parents=True)
         path.write_bytes(image)
-
-
-@contextmanager
-def _staged(out: Path) -> Iterator[Path]:
-    """A hidden folder whose contents become `out` if all goes well, and are removed if not."""
-    exists = out.exists()
-    require_empty(out)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    # An existing folder may be a mount point, which cannot be replaced, so it is filled from inside.
-    with tempfile.TemporaryDirectory(prefix=".export-", dir=out if exists else out.parent) as hidden:
-        stage = Path(hidden, "stage")
-        stage.mkdir()
-        yield stage
-        if exists:
-            for entry in sorted(stage.iterdir(), key=lambda entry: entry.name == SUMMARY):
-                entry.rename(out / entry.name)
-        else:
-            stage.rename(out)

@@ -11,6 +11,7 @@ import numpy as np
 from palmforge.errors import DamagedError
 from palmforge.manifest import Manifest, verify
 from palmforge.shards import INDEX_ENTRY, UNLABELLED, read_index, read_shard
+from palmforge.splits import Part
 
 _ROW = np.dtype(
     [
@@ -26,7 +27,15 @@ _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95]
 class Source:
     """`rows` is sorted by identity and sample. A `person` or `session` of -1 is unknown."""
 
-    def __init__(self, folder: Path, manifest: Manifest, size: int, advance: Callable[[int], None]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        size: int,
+        advance: Callable[[int], None],
+        part: Part | None = None,
+    ) -> None:
+        self._part = part
         self.size, self.suffix = size, manifest.image_format
         self._resize, self._advance = size != manifest.size, advance
         self._paths = [folder / shard.name for shard in manifest.shards]
@@ -55,8 +64,9 @@ class Source:
 
     def _scan(self, path: Path, number: int) -> Iterator[tuple[int, ...]]:
         for sample, place in zip(read_shard(path), INDEX_ENTRY.iter_unpack(read_index(path)), strict=True):
-            if sample.identity != UNLABELLED:
-                person, session = (self._code(key, sample.meta.get(key)) for key in ("person", "session"))
+            if sample.identity != UNLABELLED and (self._part is None or self._part.holds(sample)):
+                person = self._code("person", sample.meta.get("person", sample.meta.get("subject")))
+                session = self._code("session", sample.meta.get("session"))
                 yield sample.identity, sample.sample, person, session, number, *place
 
     def _code(self, key: str, value: Any) -> int:

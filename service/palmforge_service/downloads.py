@@ -1,14 +1,14 @@
 """Answering with a stored file, whole or by Range."""
 
 import re
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 from fastapi import Request, Response
-from fastapi.responses import FileResponse, StreamingResponse
+from fastapi.responses import StreamingResponse
 
-from palmforge.storage import StoredFile
 from palmforge_service.problems import problem, problems
+from palmforge_workers.operations.handouts import Handout
 
 # No type here can run as a page, whatever a user got into the file.
 MEDIA_TYPES = {
@@ -26,11 +26,9 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def download(request: Request, file: StoredFile | Path) -> Response:
+def download(request: Request, file: Handout) -> Response:
     media_type = MEDIA_TYPES.get(PurePosixPath(file.name).suffix, "application/octet-stream")
-    if isinstance(file, Path):
-        return FileResponse(file, media_type=media_type)
-    etag = f'"{file.sha256}"'
+    etag = f'"{file.version}"'
     headers = {"Accept-Ranges": "bytes", "ETag": etag, "Cache-Control": "private, no-cache"}
     unchanged = request.headers.get("if-range", etag) == etag
     part = _wanted(request.headers.get("range", ""), file.bytes) if unchanged else None
@@ -44,8 +42,7 @@ def download(request: Request, file: StoredFile | Path) -> Response:
     headers["Content-Length"] = str(len(part))
     if request.method == "HEAD":
         return Response(None, status, headers, media_type)
-    chunks = request.app.state.backend.storage.stream(file, part.start, len(part))
-    return StreamingResponse(chunks, status, headers, media_type)
+    return StreamingResponse(file.stream(part.start, len(part)), status, headers, media_type)
 
 
 def _wanted(header: str, size: int) -> range | None:

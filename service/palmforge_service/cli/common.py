@@ -1,41 +1,19 @@
-"""What the commands share: reaching the service, following a job and printing a result."""
+"""What the commands share: following a job and printing a result."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from pydantic_core import to_json
 
 from palmforge.client.progress import JobBar, succeeded
 from palmforge.resources import Job
 from palmforge_service.cli import add_connection
-from palmforge_service.cli.text import outline, printable
-
-if TYPE_CHECKING:
-    from palmforge_service.cli.embedded import Embedded
-    from palmforge_service.cli.remote import Remote
-
-Service: TypeAlias = "Embedded | Remote"
-_REFUSALS_SHOWN = 10
-
-
-def local_path(text: str) -> Path:
-    """A shell leaves the tilde of `--out=~/palms` alone."""
-    return Path(text).expanduser()
-
-
-def connect(args: Namespace) -> closing[Service]:
-    if args.server is not None:
-        from palmforge_service.cli.remote import Remote
-
-        return closing(Remote(args.server, args.api_key))
-    from palmforge_service.cli.embedded import Embedded
-
-    return closing(Embedded())
+from palmforge_service.cli.results import describe
+from palmforge_service.cli.service import Service, connect
+from palmforge_service.cli.text import outline
 
 
 def runs_on_service(parser: ArgumentParser, command: Callable[[Service, Namespace], None]) -> None:
@@ -49,12 +27,6 @@ def runs_on_service(parser: ArgumentParser, command: Callable[[Service, Namespac
 
 def add_detach(parser: Any) -> None:
     parser.add_argument("--detach", action="store_true", help="Print the queued job, and do not wait for it.")
-
-
-def dataset_id(service: Service, name: str) -> str:
-    """A dataset is named by its id or by its folder."""
-    path = local_path(name)
-    return service.link_dataset(path).id if name and (path.is_dir() or "/" in name) else name
 
 
 @contextmanager
@@ -77,17 +49,12 @@ def conclude(service: Service, args: Namespace, job: Job) -> None:
     if getattr(args, "detach", False):
         show(args, job, [job.id])
         return
-    job = follow(service, job)
-    show_job(args, job)
-    if job.kind == "import" and not args.json:
-        _show_refusals(service, job)
+    show_job(args, follow(service, job))
 
 
 def show_job(args: Namespace, job: Job, **more: Any) -> None:
     """Print a finished job. One that did not succeed then raises its cause."""
-    output = {name: value for name, value in (job.output or {}).items() if name != "roc"}
-    summary = {"job": job.id, "status": job.status, **output, "seed": job.input.get("seed"), **more}
-    show(args, job, outline(summary))
+    show(args, job, describe(job, **more))
     succeeded(job)
 
 
@@ -98,11 +65,3 @@ def show(args: Namespace, result: Any, lines: Iterable[str] | None = None) -> No
         return
     for line in outline(json.loads(to_json(result))) if lines is None else lines:
         print(line)
-
-
-def _show_refusals(service: Service, job: Job) -> None:
-    refused: list[Mapping[str, str]] = json.loads(service.read_job_file(job.id, "refused.json"))
-    for photo in refused[:_REFUSALS_SHOWN]:
-        print(printable(f"refused {photo['path']}: {photo['message']}"), file=sys.stderr)
-    if len(refused) > _REFUSALS_SHOWN:
-        print(f"`palmforge jobs file {job.id} refused.json` lists all {len(refused):,}.", file=sys.stderr)

@@ -1,10 +1,19 @@
-"""`download` and `export`: a dataset into a folder of the user's."""
+"""`download`, `export` and `crops`: a dataset into a folder of the user's."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from palmforge.client.progress import Bar
-from palmforge_service.cli.common import Service, local_path, on_interrupt, runs_on_service, show
+from palmforge.errors import NotFoundError
+from palmforge.manifest import MANIFEST
+from palmforge.outputs import require_empty
+from palmforge_service.cli import add_connection
+from palmforge_service.cli.common import on_interrupt, runs_on_service, show
 from palmforge_service.cli.flags import add_flags, given_fields
+from palmforge_service.cli.service import Service, connect, local_path
 from palmforge_service.cli.text import outline
 
 
@@ -13,7 +22,7 @@ def add_out(parser: ArgumentParser) -> None:
 
 
 def add_download(parser: ArgumentParser) -> None:
-    parser.add_argument("dataset", metavar="DATASET", help="A dataset's id.")
+    parser.add_argument("dataset", metavar="DATASET", help="A dataset's id or name.")
     add_out(parser)
     runs_on_service(parser, _download)
 
@@ -29,22 +38,57 @@ def add_export(parser: ArgumentParser) -> None:
     from palmforge.exports import ExportOptions, export  # `download` has no use for OpenCV.
 
     def run(args: Namespace) -> None:
-        with Bar("export") as bar, on_interrupt("Nothing was kept."):
-            summary = export(args.folder, args.out, on_progress=bar, **given_fields(args))
-        fields = summary.model_dump(exclude={"format_version"})
-        note = (
-            None
-            if summary.pairs
-            else "There are no verification pairs. --holdout N sets identities aside for them."
-        )
-        show(
-            args, summary, outline({name: value for name, value in fields.items() if value} | {"note": note})
-        )
+        options = ExportOptions.parse(given_fields(args, ExportOptions)).given()
+        with _as_folder(args) as folder, Bar("export") as bar:
+            summary = export(folder, args.out, on_progress=bar, **options)
+        fields = {
+            name: value for name, value in summary.model_dump(exclude={"format_version"}).items() if value
+        }
+        if not summary.pairs:
+            fields["note"] = "There are no verification pairs. --holdout N sets identities aside for them."
+        show(args, summary, outline(fields))
 
-    parser.add_argument(
-        "folder", type=local_path, metavar="FOLDER", help="A generated or downloaded dataset."
-    )
-    add_out(parser)
+    _add_source(parser)
     add_flags(parser, ExportOptions)
-    parser.add_argument("--json", action="store_true", default=SUPPRESS, help="Print the summary as JSON.")
     parser.set_defaults(run=run)
+
+
+def add_crops(parser: ArgumentParser) -> None:
+    from palmforge.exports import gallery
+    from palmforge.specs.subsets import DatasetPart
+
+    def run(args: Namespace) -> None:
+        subset = DatasetPart.parse({"dataset": "any", **given_fields(args, DatasetPart)}).subset
+        with _as_folder(args) as folder:
+            page = gallery(folder, args.out, subset).resolve()
+        show(args, {"page": page}, [f"Open {page.as_uri()}"])
+
+    _add_source(parser)
+    add_flags(parser, DatasetPart, skip=["dataset"])
+    parser.set_defaults(run=run)
+
+
+def _add_source(parser: ArgumentParser) -> None:
+    parser.add_argument("dataset", metavar="DATASET", help="A dataset's folder, id or name.")
+    add_out(parser)
+    add_connection(parser)
+
+
+@contextmanager
+def _as_folder(args: Namespace) -> Iterator[Path]:
+    """The dataset's own folder, or a download beside the output that is removed afterwards."""
+    with on_interrupt("Nothing was kept."):
+        if ((folder := local_path(args.dataset)) / MANIFEST).exists():
+            yield folder
+            return
+        require_empty(args.out)
+        with connect(args) as service:
+            try:
+                dataset = service.dataset(args.dataset)
+            except NotFoundError as error:
+                error.add_note(f"There is no {MANIFEST} in a folder of that name, either.")
+                raise
+            beside = args.out.absolute().parent
+            beside.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(prefix=".export-", dir=beside) as hidden:
+                yield service.download(dataset.id, Path(hidden))

@@ -1,13 +1,13 @@
-"""The service in this process. It has the methods of `Remote` that the commands use."""
+"""The `Service` in this process."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from palmforge.client import download
-from palmforge.manifest import MANIFEST
-from palmforge.resources import File
+from palmforge.resources import Upload
 from palmforge.settings import load_settings
-from palmforge.storage import StoredFile
+from palmforge_workers.operations import handouts
 from palmforge_workers.operations.project import Operations
 from palmforge_workers.runtime.backend import Backend
 
@@ -19,24 +19,18 @@ class Embedded(Operations):
     def close(self) -> None:
         self.backend.close()
 
-    def read_job_file(self, job_id: str, name: str) -> bytes:
-        return self.backend.storage.read(self.job_file(job_id, name))
+    def get_upload(self, upload_id: str) -> Upload:
+        return self.upload(upload_id)
 
-    def download(self, dataset_id: str, out: Path) -> Path:
-        manifest = self.backend.storage.read(self.stored_dataset_file(dataset_id, MANIFEST))
+    def download(self, key: str, out: Path) -> Path:
+        manifest = self.manifest(key)
+        read = _reader(partial(handouts.dataset_file, self, manifest.id))
+        return download.download_dataset(manifest.encode(), read, out)
 
-        def read(file: File, offset: int) -> Iterable[bytes]:
-            return self._stream(self.stored_dataset_file(dataset_id, file.name), offset)
+    def download_model(self, key: str, out: Path) -> Path:
+        model = self.model(key)
+        return download.download_model(model, _reader(partial(handouts.model_file, self, model.id)), out)
 
-        return download.download_dataset(manifest, read, out)
 
-    def download_model(self, model_id: str, out: Path) -> Path:
-        def read(file: File, offset: int) -> Iterable[bytes]:
-            return self._stream(self.stored_model_file(model_id, file.name), offset)
-
-        return download.download_model(self.model(model_id), read, out)
-
-    def _stream(self, file: StoredFile | Path, offset: int) -> Iterable[bytes]:
-        if isinstance(file, Path):
-            return [file.read_bytes()[offset:]]
-        return self.backend.storage.stream(file, offset, file.bytes - offset)
+def _reader(find: Callable[[str], handouts.Handout]) -> download.Read:
+    return lambda file, offset: find(file.name).stream(offset, file.bytes - offset)

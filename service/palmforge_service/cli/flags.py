@@ -2,71 +2,137 @@
 
 import json
 from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from palmforge.specs.base import Spec
 from palmforge_service.cli.text import plain
 
-# Shorter names, and singular ones for flags that are repeated. A field's own name works too.
-_ALIASES = {"samples_per_identity": "samples", "options": "option", "datasets": "dataset", "terms": "term"}
-_SCALARS = {"integer": (int, "N"), "number": (float, "X"), "string": (str, None)}
+Schema = dict[str, Any]
+# Beside these, a repeatable flag has its singular. A field's own name always works.
+_ALIASES = {"samples_per_identity": "samples", "options": "option"}
+_NUMBERS = {"integer": (int, "N"), "number": (float, "X")}
 _PREFIX = "field."
 
 
 def add_flags(parser: ArgumentParser, spec: type[Spec], skip: Collection[str] = ()) -> None:
+    """Where a spec has both `x` and a list `xs`, they share the flag `--x`."""
     schema = spec.model_json_schema()
-    required = schema.get("required", [])
-    for name, field in sorted(schema["properties"].items(), key=lambda item: item[0] not in required):
-        if name not in skip:
-            flags = [f"--{each.replace('_', '-')}" for each in (_ALIASES.get(name), name) if each]
-            options = _options(name, field, schema.get("$defs", {}))
-            parser.add_argument(
-                *flags, dest=_PREFIX + name, default=SUPPRESS, required=name in required, **options
-            )
+    fields, required = schema["properties"], schema.get("required", [])
+    definitions = schema.get("$defs", {})
+    for name, field in sorted(fields.items(), key=lambda item: item[0] not in required):
+        singular = name.removesuffix("s")
+        if name in skip or f"{name}s" in fields or (singular in skip and singular in fields):
+            continue
+        options = _options(name, field, definitions)
+        alias = singular if options.get("action") is _Extend else _ALIASES.get(name)
+        flags = dict.fromkeys(f"--{each.replace('_', '-')}" for each in (alias, name) if each)
+        parser.add_argument(
+            *flags, dest=_PREFIX + name, default=SUPPRESS, required=name in required, **options
+        )
 
 
-def given_fields(args: Namespace) -> dict[str, Any]:
-    """Only what was typed: the spec fills in the rest."""
-    return {
-        name.removeprefix(_PREFIX): value for name, value in vars(args).items() if name.startswith(_PREFIX)
-    }
+def add_argument(parser: ArgumentParser, spec: type[Spec], name: str) -> None:
+    """The field `name`, or its list `names` if the spec has one, as words with no flag."""
+    schema = spec.model_json_schema()
+    several = f"{name}s" in schema["properties"]
+    field = name + "s" * several
+    options = _options(field, schema["properties"][field], schema.get("$defs", {}))
+    if several:
+        options |= {"nargs": "+", "action": _ExtendByWords}
+    options["metavar"] = name.upper()
+    parser.add_argument(_PREFIX + field, default=SUPPRESS, **options)
 
 
-def _options(name: str, field: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    forms = [form for form in field.get("anyOf", [field]) if form.get("type") != "null"]
-    form = definitions[forms[0]["$ref"].rpartition("/")[2]] if "$ref" in forms[0] else forms[0]
-    notes = [field.get("description", form.get("description", ""))]
+def given_fields(args: Namespace, spec: type[Spec]) -> dict[str, Any]:
+    """Only what was typed: the spec fills in the rest. A lone word for `xs` becomes `x`, if that exists."""
+    fields = {}
+    for dest, value in vars(args).items():
+        if dest.startswith(_PREFIX):
+            name = dest.removeprefix(_PREFIX)
+            lone = isinstance(value, list) and len(value) == 1 and isinstance(value[0], str)
+            if lone and name.endswith("s") and name[:-1] in spec.model_fields:
+                name, value = name[:-1], value[0]
+            fields[name] = value
+    return fields
+
+
+def _forms(field: Schema, definitions: Schema) -> list[Schema]:
+    """The plain types of which a field may be one."""
+    if "$ref" in field:
+        return _forms(definitions[field["$ref"].rpartition("/")[2]], definitions)
+    if members := field.get("anyOf") or field.get("oneOf"):
+        return [form for member in members for form in _forms(member, definitions)]
+    return [] if field.get("type") == "null" else [field]
+
+
+def _options(name: str, field: Schema, definitions: Schema) -> dict[str, Any]:
+    forms = _forms(field, definitions)
+    notes = [field.get("description", forms[0].get("description", ""))]
+    listed = next((form for form in forms if form.get("type") == "array"), None)
+    if listed:
+        forms = _forms(listed.get("items", {}), definitions)
+    types = {form.get("type", "string") for form in forms}
+    keys = [key for form in forms for key in form.get("properties", {})]
+    words = [word for form in forms for word in form.get("enum", [form.get("const")]) if word is not None]
+    closed = all("enum" in form or "const" in form for form in forms if form.get("type") != "object")
+
     options: dict[str, Any]
-    if form["type"] == "boolean":
-        options = {"action": BooleanOptionalAction}
-    elif form["type"] == "object":
-        options = {"action": _Merge, "type": parse_mapping, "metavar": "KEY=VALUE"}
-        notes.append(f"Keys: {', '.join(form['properties'])}." if "properties" in form else "Repeatable.")
-    elif form["type"] == "array":
-        options = {"action": "append", "metavar": _ALIASES.get(name, name).upper()}
-        notes.append("Repeatable.")
+    convert: Callable[[str], Any] = str
+    metavar = name.upper().removesuffix("S") if listed else name.upper()
+    if "subset" in keys and "string" in types:
+        convert, metavar = _dataset_part, "DATASET[:KEY=VALUE]"
+    elif "object" in types:
+        convert = parse_mapping if types == {"object"} else _word_or_mapping
+        metavar = "KEY=VALUE" if types == {"object"} else "NAME|KEY=VALUE"
+        notes += [f"Names: {plain(words)}." * bool(words), f"Keys: {plain(keys)}." * bool(keys)]
+    elif len(types) == 1 and (number := _NUMBERS.get(min(types))):
+        convert, metavar = number
+    elif types != {"string"}:
+        convert = _value
+    if types == {"boolean"} and not listed:
+        options = {"action": _Switch}
+    elif listed:
+        commas = closed or types <= _NUMBERS.keys()
+        options = {"action": _Extend, "type": partial(_items, convert, commas), "metavar": metavar}
+        notes += [f"Any of: {plain(words)}." * (bool(words) and "object" not in types), "Repeatable."]
+    elif "object" in types:
+        options = {"action": _Merge, "type": convert, "metavar": metavar}
     else:
-        convert, metavar = _SCALARS[form["type"]]
-        choices = [choice for each in forms for choice in each.get("enum", [each.get("const")])]
-        shown = {"metavar": metavar or name.upper()} if None in choices else {"choices": choices}
-        options = {"type": convert, **shown}
+        options = {"type": convert, **({"choices": words} if closed else {"metavar": metavar})}
     if field.get("default") not in (None, [], {}):
         notes.append(f"Default: {plain(field['default'])}.")
-    return {**options, "help": " ".join(notes).strip().replace("%", "%%")}
+    return {**options, "help": " ".join(filter(None, notes)).replace("%", "%%")}
 
 
 def parse_mapping(text: str) -> dict[str, Any]:
-    """A JSON object, or `key=value,key=value`."""
+    """A JSON object, or `key=value,key=value`, in which `outer.inner` is a key of an inner object."""
     if text.lstrip().startswith("{"):
         try:
-            return json.loads(text)
+            return json.loads(text, object_pairs_hook=lambda pairs: _merged({k: v} for k, v in pairs))
         except ValueError as error:
             raise ArgumentTypeError(f"{text!r} is not valid JSON: {error}") from None
-    entries = [entry.partition("=") for entry in text.split(",")]
-    if not all(key.strip() and sign for key, sign, _ in entries):
-        raise ArgumentTypeError(f"{text!r} is neither KEY=VALUE nor a JSON object")
-    return {key.strip().replace("-", "_"): _value(value.strip()) for key, _, value in entries}
+    mappings = []
+    for key, sign, word in (entry.partition("=") for entry in text.split(",")):
+        if not key.strip() or not sign:
+            raise ArgumentTypeError(f"{text!r} is neither KEY=VALUE nor a JSON object")
+        value = _value(word.strip())
+        for part in reversed(key.strip().replace("-", "_").split(".")):
+            value = {part: value}
+        mappings.append(value)
+    return _merged(mappings)
+
+
+def _merged(mappings: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for mapping in mappings:
+        for key, value in mapping.items():
+            if key in merged and not (isinstance(value, dict) and isinstance(merged[key], dict)):
+                raise ArgumentTypeError(f"{key} is given twice")
+            merged[key] = _merged([merged[key], value]) if key in merged else value
+    return merged
 
 
 def _value(text: str) -> Any:
@@ -76,6 +142,60 @@ def _value(text: str) -> Any:
         return text
 
 
+def _is_mapping(text: str) -> bool:
+    return "=" in text or text.lstrip().startswith("{")
+
+
+def _word_or_mapping(text: str) -> Any:
+    return parse_mapping(text) if _is_mapping(text) else text
+
+
+def _dataset_part(text: str) -> str | dict[str, Any]:
+    if text.startswith("{"):
+        return parse_mapping(text)
+    for place in (place for place, letter in enumerate(text) if letter == ":"):
+        key = text[place + 1 :].partition("=")[0].strip()
+        if _is_mapping(text[place:]) and (key.startswith("{") or key.replace("-", "_").isidentifier()):
+            whole = {"dataset": text[:place], "subset": parse_mapping(text[place + 1 :])}
+            return text if Path(text).expanduser().is_dir() else whole
+    return text
+
+
+def _items(convert: Callable[[str], Any], commas: bool, text: str) -> list[Any]:
+    """`commas` says that no item holds one, so that they part items."""
+    words = text.split(",") if commas and not _is_mapping(text) else [text]
+    try:
+        return [convert(word.strip() if commas else word) for word in words]
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a list of numbers") from None
+
+
+class _Extend(Action):
+    def __call__(self, parser: ArgumentParser, args: Namespace, values: Any, flag: str | None = None) -> None:
+        setattr(args, self.dest, [*getattr(args, self.dest, []), *values])
+
+
+class _ExtendByWords(Action):
+    def __call__(self, parser: ArgumentParser, args: Namespace, values: Any, flag: str | None = None) -> None:
+        setattr(args, self.dest, [item for items in values for item in items])
+
+
 class _Merge(Action):
     def __call__(self, parser: ArgumentParser, args: Namespace, values: Any, flag: str | None = None) -> None:
-        setattr(args, self.dest, getattr(args, self.dest, {}) | values)
+        if self.dest in args:
+            earlier = getattr(args, self.dest)
+            if not (isinstance(earlier, dict) and isinstance(values, dict)):
+                parser.error(f"{flag} takes one name, or keys with values, but not both or two names")
+            try:
+                values = _merged([earlier, values])
+            except ArgumentTypeError as error:
+                parser.error(f"argument {flag}: {error}")
+        setattr(args, self.dest, values)
+
+
+class _Switch(BooleanOptionalAction):
+    def __call__(self, parser: ArgumentParser, args: Namespace, values: Any, flag: str | None = None) -> None:
+        earlier = getattr(args, self.dest, None)
+        super().__call__(parser, args, values, flag)
+        if earlier not in (None, getattr(args, self.dest)):
+            parser.error(f"{' and '.join(self.option_strings)} contradict each other")

@@ -1,28 +1,25 @@
 """`generate`. Into a folder, it can be run again after any interruption, and goes on where it stopped."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from palmforge.client.download import JOB_NOTE
 from palmforge.client.progress import JobBar
-from palmforge.errors import ConflictError
 from palmforge.manifest import MANIFEST, read_manifest
-from palmforge.outputs import require_empty
+from palmforge.outputs import refuse_another_spec, require_empty
 from palmforge.resources import Job
 from palmforge.specs.synthesis import SynthesisSpec
 from palmforge_service.cli import add_connection
 from palmforge_service.cli.common import (
-    Service,
     add_detach,
     conclude,
-    connect,
-    local_path,
     on_interrupt,
     show_job,
 )
 from palmforge_service.cli.flags import add_flags, given_fields
+from palmforge_service.cli.service import Service, connect, id_of, local_path, parse_spec
 
 
 def add_generate(parser: ArgumentParser) -> None:
@@ -40,10 +37,10 @@ def add_generate(parser: ArgumentParser) -> None:
 
 
 def _generate(args: Namespace) -> None:
-    fields = given_fields(args)
+    fields = given_fields(args, SynthesisSpec)
     if args.out is None:
         with connect(args) as service:
-            conclude(service, args, service.submit("synthesis", fields))
+            conclude(service, args, service.submit("synthesis", parse_spec(service, SynthesisSpec, fields)))
         return
     with on_interrupt("The same command goes on from here."):
         if args.server is None:
@@ -58,15 +55,16 @@ def _generate(args: Namespace) -> None:
 
 
 def _generate_remotely(service: Service, fields: dict[str, Any], out: Path) -> Job:
-    note = out / JOB_NOTE
+    note, spec = out / JOB_NOTE, parse_spec(service, SynthesisSpec, fields)
     if (out / MANIFEST).exists() or note.exists():
         job = service.job(note.read_text() if note.exists() else read_manifest(out).job)
-        _refuse_another_spec(out, job.input, fields)
+        asked = SynthesisSpec.parse(spec.given(), partial(id_of, service)).given()
+        refuse_another_spec(out, "a dataset", job.input, asked, asked)
         if job.status in ("failed", "cancelled"):
             service.retry(job.id)
     else:
         require_empty(out)
-        job = service.submit("synthesis", fields)
+        job = service.submit("synthesis", spec)
         out.mkdir(parents=True, exist_ok=True)
         note.write_text(job.id)
     with JobBar(job.kind) as bar, on_interrupt(f"The server carries on with {job.id}."):
@@ -76,14 +74,3 @@ def _generate_remotely(service: Service, fields: dict[str, Any], out: Path) -> J
     if job.status == "succeeded" or not job.progress.completed:
         note.unlink(missing_ok=True)
     return job
-
-
-def _refuse_another_spec(out: Path, found: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
-    for field, value in wanted.items():
-        if isinstance(value, dict):
-            _refuse_another_spec(out, found.get(field, {}), value)
-        elif found.get(field) != value:
-            raise ConflictError(
-                f"{out} already holds a dataset whose {field} is {found.get(field)!r}, not {value!r}. "
-                "Name a new or empty folder."
-            )

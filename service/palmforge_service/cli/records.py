@@ -1,4 +1,4 @@
-"""`jobs`, `datasets` and `models`. With no action, each lists."""
+"""`jobs`, `datasets`, `models` and `uploads`. With no action, each lists."""
 
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
@@ -6,20 +6,22 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, get_args
 
+from palmforge.errors import InvalidRequestError
 from palmforge.resources import Page, Status
-from palmforge.specs.registration import RegistrationSpec
-from palmforge_service.cli.common import Service, add_detach, conclude, local_path, runs_on_service, show
+from palmforge_service.cli import JobCommand
+from palmforge_service.cli.common import add_detach, conclude, runs_on_service, show
 from palmforge_service.cli.copies import add_out
+from palmforge_service.cli.service import Service
 from palmforge_service.cli.text import outline, table
 from palmforge_service.cli.work import add_job
 
-Command = Callable[[Service, Namespace], None]
+Run = Callable[[Service, Namespace], None]
 
 
 class _Noun:
     """A command whose actions are `list`, and others that take an id."""
 
-    def __init__(self, parser: ArgumentParser, listing: Command, **filters: dict[str, Any]) -> None:
+    def __init__(self, parser: ArgumentParser, listing: Run, **filters: dict[str, Any]) -> None:
         self.actions = parser.add_subparsers(title="actions", metavar="ACTION")
         parser.set_defaults(limit=20, after=None, **dict.fromkeys(filters))
         flags: dict[str, dict[str, Any]] = {
@@ -32,11 +34,14 @@ class _Noun:
                 each.add_argument(f"--{name}", **options)
             runs_on_service(each, listing)
 
-    def action(self, name: str, summary: str, command: Command) -> ArgumentParser:
+    def action(self, name: str, summary: str, command: Run) -> ArgumentParser:
         parser = self.actions.add_parser(name, help=summary, description=f"{summary}.")
-        parser.add_argument("id", metavar="ID")
+        parser.add_argument("id", metavar="ID", help="A dataset or model may also be given by its name.")
         runs_on_service(parser, command)
         return parser
+
+    def register(self, row: JobCommand) -> None:
+        add_job(self.actions.add_parser("register", help=row.summary, description=f"{row.summary}."), row)
 
 
 def add_jobs(parser: ArgumentParser) -> None:
@@ -68,6 +73,8 @@ def add_jobs(parser: ArgumentParser) -> None:
         show(args, {"cleaned": args.id})
 
     def file(service: Service, args: Namespace) -> None:
+        if args.name and args.json:
+            raise InvalidRequestError("--json does not apply to a file, which is written as it is.")
         if args.name:
             sys.stdout.buffer.write(service.read_job_file(args.id, args.name))
         else:
@@ -93,13 +100,19 @@ def add_datasets(parser: ArgumentParser) -> None:
 
     def delete(service: Service, args: Namespace) -> None:
         deleted = service.delete_dataset(args.id)
-        holders = {"models that still hold its textures": deleted.models_holding_textures}
+        holders = {
+            "models that still hold its textures": deleted.models_holding_textures,
+            "datasets made from pieces of it": deleted.datasets_holding_pieces,
+            "uploads that are left": deleted.uploads_left,
+        }
         show(args, deleted, outline({"deleted": deleted.id, **holders}))
 
     datasets = _Noun(parser, listing)
     datasets.action("show", "Show a dataset", lambda s, args: show(args, s.dataset(args.id)))
     datasets.action("report", "Show its latest report", lambda s, args: show(args, s.report(args.id)))
     datasets.action("delete", "Delete the service's copy of a dataset", delete)
+    spec, summary = "registration.DatasetRegistrationSpec", "Copy in a dataset that was made elsewhere"
+    datasets.register(JobCommand("dataset-registration", spec, summary, "upload"))
 
 
 def add_models(parser: ArgumentParser) -> None:
@@ -122,9 +135,22 @@ def add_models(parser: ArgumentParser) -> None:
     models.action("show", "Show a model", lambda s, args: show(args, s.model(args.id)))
     add_out(models.action("download", "Copy a model's public files to a folder", download))
     models.action("delete", "Delete a model", delete)
-    register = models.actions.add_parser("register", help="Add a model that was trained elsewhere")
-    register.add_argument("path", type=local_path, metavar="PATH", help="A folder, zip or tar of its files.")
-    add_job(register, "model-registration", RegistrationSpec, skip=["upload"])
+    spec, summary = "registration.RegistrationSpec", "Add a model that was trained elsewhere"
+    models.register(JobCommand("model-registration", spec, summary, "upload"))
+
+
+def add_uploads(parser: ArgumentParser) -> None:
+    def listing(service: Service, args: Namespace) -> None:
+        page = service.uploads(args.limit, args.after)
+        _show_page(args, page, "id bytes created", [(u.id, u.bytes, _day(u.created_at)) for u in page.data])
+
+    def delete(service: Service, args: Namespace) -> None:
+        service.delete_upload(args.id)
+        show(args, {"deleted": args.id})
+
+    uploads = _Noun(parser, listing)
+    uploads.action("show", "Show an upload", lambda s, args: show(args, s.get_upload(args.id)))
+    uploads.action("delete", "Delete an upload, and what failed jobs kept of it", delete)
 
 
 def _show_page(args: Namespace, page: Page[Any], headings: str, rows: list[Any]) -> None:

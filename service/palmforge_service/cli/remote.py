@@ -1,5 +1,6 @@
-"""The service behind a gateway. It has the methods of `Embedded` that the commands use."""
+"""The `Service` behind a gateway."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,13 @@ class Remote(Client):
         return self.upload(path)
 
     def link_dataset(self, folder: Path) -> Dataset:
-        """The gateway's own copy of a folder that was downloaded from it."""
-        try:
-            return self.dataset(read_manifest(folder).id)
-        except NotFoundError:
-            raise NotFoundError(
-                f"The dataset in {folder} is on this machine only, not on the server."
-            ) from None
+        """The gateway's own copy of a folder that was downloaded from it, or registered with it."""
+        dataset_id = read_manifest(folder).id
+        with suppress(NotFoundError):
+            return self.dataset(dataset_id)
+        for copy in self.datasets(limit=1, registered_from=dataset_id).data:
+            return copy
+        raise NotFoundError(
+            f"The dataset in {folder} is on this machine only, not on the server. "
+            f"`palmforge datasets register {folder}` sends it there."
+        )

@@ -16,6 +16,7 @@ from palmforge_service import downloads
 from palmforge_service.problems import problems
 from palmforge_service.routes.common import SUBMIT_PROBLEMS, IdempotencyKey, Ops, PageQuery, located
 from palmforge_workers.kinds import KINDS
+from palmforge_workers.operations.handouts import Handout
 from palmforge_workers.runtime.kind import Kind
 
 router = APIRouter(prefix="/v1", tags=["jobs"])
@@ -74,12 +75,12 @@ def delete_job_work(job_id: str, ops: Ops) -> None:
 
 @router.get("/jobs/{job_id}/files", responses=problems(404))
 def list_job_files(job_id: str, ops: Ops) -> Page[File]:
-    return Page[File](data=[File(**file.model_dump()) for file in ops.job_files(job_id)], has_more=False)
+    return Page[File](data=ops.job_files(job_id), has_more=False)
 
 
 @router.get("/jobs/{job_id}/files/{name:path}", response_class=Response, responses=downloads.RESPONSES)
 def get_job_file(job_id: str, name: str, ops: Ops, request: Request) -> Response:
-    return downloads.download(request, ops.job_file(job_id, name))
+    return downloads.download(request, Handout.stored(ops.backend.storage, ops.job_file(job_id, name)))
 
 
 @router.post(
@@ -104,7 +105,7 @@ async def preview(
     if job.error:
         raise InvalidRequestError(job.error.message, code=job.error.code)
     if job.status == "succeeded":
-        sheet = await run_in_threadpool(lambda: ops.backend.storage.read(ops.job_file(job.id, PREVIEW)))
+        sheet = await run_in_threadpool(ops.read_job_file, job.id, PREVIEW)
         response = Response(sheet, media_type="image/png")
     response.headers["Palmforge-Seed"] = str(job.input["seed"])
     located(job, request, response)

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from palmforge.errors import InvalidRequestError, naming_a_full_disk
-from palmforge.resources import Upload
+from palmforge.resources import Page, Upload
 from palmforge_service.problems import problems
-from palmforge_service.routes.common import IdempotencyKey, Ops
+from palmforge_service.routes.common import IdempotencyKey, Ops, Paging
 
 router = APIRouter(prefix="/v1/uploads", tags=["uploads"], responses=problems(404, 409))
 _BODY = {
@@ -38,6 +38,11 @@ async def create_upload(
         upload = await run_in_threadpool(ops.add_upload, path, digest.hexdigest(), idempotency_key)
     response.headers["Location"] = f"/v1/uploads/{upload.id}"
     return upload
+
+
+@router.get("")
+def list_uploads(query: Paging, ops: Ops) -> Page[Upload]:
+    return ops.uploads(query.limit, query.after)
 
 
 @router.get("/{upload_id}")

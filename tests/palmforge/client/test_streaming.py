@@ -11,7 +11,6 @@ from torch.utils.data import DataLoader
 
 from palmforge.client.streaming import PalmDataset, overlaps
 from palmforge.manifest import read_dataset
-from palmforge.resources import ShardFile
 
 
 def keys(pairs):
@@ -59,13 +58,8 @@ def test_urls_that_expire_during_an_epoch_are_renewed(client, proxy, dataset_id,
 @settings(derandomize=True, max_examples=60)
 @given(st.lists(st.integers(1, 6), max_size=6), st.integers(0, 30), st.integers(0, 30))
 def test_overlaps_cut_out_exactly_the_range(counts, start, stop):
-    shards = [
-        ShardFile(name=str(number), bytes=0, sha256="", samples=count) for number, count in enumerate(counts)
-    ]
-    everything = [(shard.name, row) for shard in shards for row in range(shard.samples)]
+    everything = [(place, row) for place, count in enumerate(counts) for row in range(count)]
     cut = [
-        (shard.name, row)
-        for shard, part in overlaps(shards, start, stop)
-        for row in range(shard.samples)[part]
+        (place, row) for place, part in overlaps(counts, start, stop) for row in range(counts[place])[part]
     ]
     assert cut == everything[start:stop]

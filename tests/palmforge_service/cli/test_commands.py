@@ -109,7 +109,7 @@ def test_a_model_is_downloaded_registered_and_deleted(palmforge):
         (f"{SMALL} --out x --detach", "not allowed with"),
         ("import nowhere --kind roi", "nowhere does not exist"),
         ("import nowhere --kind roi --size 1", "size: Input should be greater"),
-        ("train recognizer --dataset ds-1:half", "KEY=VALUE"),
+        ("train recognizer --dataset ds-1:share=1,half", "KEY=VALUE"),
         ("evaluate --model compcode --dataset ./nowhere", "no manifest.json"),
         ("download ds-1 --out x", "no dataset 'ds-1'"),
         ("export nowhere --format recordio --out x", "no manifest.json"),

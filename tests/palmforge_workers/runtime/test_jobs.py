@@ -139,7 +139,7 @@ def test_a_model_trained_elsewhere_is_registered_used_and_deleted(deployment, tm
     )
     dataset = f"/v1/datasets/{job['output']['dataset']}"
     assert deployment.get(dataset)["model"]["id"] == model
-    assert deployment.get(f"{dataset}/files/lineage.json") == {"people": {"a": ["b"]}}
+    assert deployment.http.get(f"{dataset}/files/lineage.json").status_code == 404
 
 
 @pytest.mark.parametrize("missing", ["model.json", "model.onnx"])

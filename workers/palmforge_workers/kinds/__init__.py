@@ -3,6 +3,7 @@
 from typing import Any
 
 from palmforge_workers.kinds import (
+    dataset_registration,
     evaluation,
     generator_training,
     preview,
@@ -23,5 +24,6 @@ _ALL: list[Kind[Any]] = [
     report.KIND,
     preview.KIND,
     registration.KIND,
+    dataset_registration.KIND,
 ]
 KINDS = {kind.name: kind for kind in _ALL}

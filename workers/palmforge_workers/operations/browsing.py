@@ -3,23 +3,19 @@
 from functools import lru_cache
 from pathlib import Path
 
-from palmforge.errors import ForbiddenError, NotFoundError
+from palmforge.errors import NotFoundError
 from palmforge.resources import Dataset
 from palmforge.shards import INDEX_ENTRY, read_index, shard_name
-from palmforge.shuffle import Shuffle
+from palmforge.shuffle import SampleOrder
 from palmforge_workers.kinds.shared.publish import index_name
+from palmforge_workers.operations.handouts import owned_file, refuse_private
 from palmforge_workers.operations.project import Operations
 
 _index_of_linked_shard = lru_cache(maxsize=256)(read_index)
 
 
-def refuse_real(dataset: Dataset) -> None:
-    if not dataset.synthetic:
-        raise ForbiddenError("Real palms are private, and are never shown.", code="private_dataset")
-
-
 def samples_of(dataset: Dataset, identity: int) -> range:
-    refuse_real(dataset)
+    refuse_private(dataset)
     if not 0 <= identity < dataset.identities:
         raise NotFoundError(f"The dataset's identities run from 0 to {dataset.identities - 1}.")
     return range(dataset.samples // dataset.identities)
@@ -28,9 +24,11 @@ def samples_of(dataset: Dataset, identity: int) -> range:
 def read_image(operations: Operations, dataset: Dataset, identity: int, sample: int) -> bytes:
     if sample not in (samples := samples_of(dataset, identity)):
         raise NotFoundError(f"An identity's samples run from 0 to {samples[-1]}.")
-    position = Shuffle(dataset.samples, dataset.spec["seed"]).position(identity * len(samples) + sample)
-    number, place = divmod(position, dataset.spec["shard_size"])
-    shard = operations.stored_dataset_file(dataset.id, shard_name(dataset.id, number))
+    origin = dataset.synthesis
+    assert origin, "an import is private"
+    order = SampleOrder(dataset.identities, len(samples), origin.seed, dataset.window)
+    number, place = divmod(order.position(identity, sample), origin.shard_size)
+    shard = owned_file(operations, dataset.id, shard_name(dataset.id, number))
     storage, start = operations.backend.storage, place * INDEX_ENTRY.size
     if index := operations.backend.ledger.files.get(dataset.id, index_name(number)):
         entry = b"".join(storage.stream(index, start, INDEX_ENTRY.size))

@@ -5,10 +5,11 @@ place only when all are made, the manifest last, and the hidden folder is then r
 """
 
 import logging
+import os
 import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,19 +24,18 @@ from palmforge.errors import (
     PalmforgeError,
     naming_a_full_disk,
 )
-from palmforge.manifest import MANIFEST, Manifest, read_manifest, verify
-from palmforge.outputs import require_empty
+from palmforge.manifest import MANIFEST, read_manifest, verify
+from palmforge.outputs import refuse_another_spec, require_empty
 from palmforge.resources import Job, Progress
-from palmforge.settings import Settings, load_settings
-from palmforge.shards import file_sha256
+from palmforge.settings import DEFAULT_PROJECT, Settings, load_settings
 from palmforge.specs.synthesis import SynthesisSpec
 from palmforge.storage import FolderStorage
 from palmforge.storage.folder import move_durably
-from palmforge_models.card import CARD, DONORS, GRAPH, read_card
 from palmforge_models.errors import ModelError
-from palmforge_models.seeds import key
-from palmforge_models.starters import STARTERS
 from palmforge_workers.kinds import synthesis
+from palmforge_workers.operations.handouts import owned_file
+from palmforge_workers.operations.lending import lent, resolve_locally
+from palmforge_workers.operations.linking import link_dataset
 from palmforge_workers.operations.project import OnProgress, Operations
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.catalog import Catalog
@@ -44,6 +44,7 @@ log = logging.getLogger(__name__)
 WORK = ".palmforge"
 # Three tar headers and three members of a block each: no sample is smaller.
 _LEAST_SAMPLE_BYTES = 6 * 512
+SpecCheck = Callable[[str, Mapping[str, Any]], None]
 _ON_THIS_MACHINE = {"database_url": None, "broker_url": None, "s3_endpoint": None}
 
 
@@ -55,49 +56,33 @@ def generate(
 ) -> Job:
     """Make the dataset of a synthesis spec in `out`, and return the finished job or raise.
 
-    `model` is a starter, a model of the ledger that the settings name, or the path of a model folder.
+    `model`, and the dataset to `extend`, are each an id, a name or a folder.
     """
     settings = settings or load_settings()
     private = settings.model_copy(update={"data_dir": out / WORK, **_ON_THIS_MACHINE})
-    with naming_a_full_disk(), closing(Backend(private)) as backend, tempfile.TemporaryDirectory() as scratch:
+    with naming_a_full_disk(), closing(Backend(settings)) as home, closing(Backend(private)) as backend:
+        project = Catalog(home, DEFAULT_PROJECT)
+        given = {name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in fields.items()}
         try:
-            fields = {**fields, "model": _bring_model(fields.get("model"), settings, backend, Path(scratch))}
-            asked = SynthesisSpec.parse(fields)
-            spec = synthesis.admit(asked, Catalog(backend, ""))
+            if isinstance(given.get("model"), str):
+                given["model"] = resolve_locally(project, "model", given["model"])
+            asked = SynthesisSpec.parse(given, partial(resolve_locally, project))
+            spec = synthesis.admit(asked, project)
         except (ModelError, NotFoundError) as error:
             raise InvalidRequestError(str(error), code=error.code) from error
         # A run with no seed takes up whichever seed the folder was begun with.
         wanted = spec.model_dump(mode="json", exclude=None if "seed" in asked.model_fields_set else {"seed"})
+        same_spec = partial(refuse_another_spec, out, wanted=wanted, asked=asked.given())
         if (out / MANIFEST).exists():
-            job = _already_made(out, wanted)
+            job = _already_made(out, same_spec)
         else:
             _refuse_unfit_folder(out, spec)
-            with _locked(out):
-                job = _make(Operations(backend), spec, wanted, out, on_progress)
-    shutil.rmtree(out / WORK, ignore_errors=True)
-    _list_in_ledger(settings, out)
+            with _locked(out), lent(project, spec.model, backend):
+                job = _make(Operations(backend), spec, same_spec, out, on_progress)
+        backend.close()
+        shutil.rmtree(out / WORK, ignore_errors=True)
+        _list_in_ledger(project, out)
     return job
-
-
-def _bring_model(model: str | Path | None, settings: Settings, backend: Backend, scratch: Path) -> str | None:
-    """Make the model known to the job's own backend, and return its id."""
-    if model is None or model in STARTERS:
-        return model and str(model)
-    if Path(model).is_dir():
-        read_card(Path(model))
-        if not Path(model, GRAPH).is_file():
-            raise InvalidRequestError(f"The model has no {GRAPH}.")
-        folder = Path(model).resolve()
-        digests = [file_sha256(folder / name) for name in (CARD, GRAPH, DONORS) if (folder / name).is_file()]
-        model_id = f"local-{key(*digests)}"
-    else:
-        model_id, folder = str(model), scratch
-        with closing(Backend(settings)) as source:
-            for file in source.ledger.files.owned_by(Operations(source).model(model_id).id):
-                if (path := source.storage.fetch(file, scratch)).parent != scratch:
-                    shutil.copyfile(path, scratch / file.name)
-    backend.local_models[model_id] = folder
-    return model_id
 
 
 def _refuse_unfit_folder(out: Path, spec: SynthesisSpec) -> None:
@@ -131,14 +116,14 @@ def _locked(out: Path) -> Iterator[None]:
 def _make(
     operations: Operations,
     spec: SynthesisSpec,
-    wanted: dict[str, Any],
+    same_spec: SpecCheck,
     out: Path,
     on_progress: OnProgress | None,
 ) -> Job:
     job = next(iter(operations.jobs(limit=1).data), None)
     # A run that failed before its first shard has left nothing to lose, and binds the folder to nothing.
     if job and (job.status != "failed" or job.progress.completed):
-        _refuse_another_spec(out, "an unfinished dataset", job.input, wanted)
+        same_spec("an unfinished dataset", job.input)
         if job.status != "succeeded":
             if not job.finished:  # The lock shows that its process is gone, so its lease need not run out.
                 operations.cancel(job.id)
@@ -158,27 +143,27 @@ def _make(
 def _move_into_place(operations: Operations, dataset_id: str, out: Path) -> None:
     storage = operations.backend.storage
     assert isinstance(storage, FolderStorage)
-    own = operations.stored_dataset_file(dataset_id, MANIFEST)
-    manifest = Manifest.model_validate_json(storage.read(own))
-    for file in (*manifest.shards, *manifest.files, own):
-        source = storage.path(operations.stored_dataset_file(dataset_id, file.name).key)
+    manifest = operations.manifest(dataset_id)
+    for file in (*manifest.shards, *manifest.files):
+        source = storage.path(owned_file(operations, dataset_id, file.name).key)
         if not source.exists():  # An earlier run moved it, and was killed.
             verify(out / file.name, file)
         elif (out / file.name).exists():
             raise ConflictError(f"{out / file.name} is in the way. Move it, and run this again.")
         else:
             move_durably(source, out / file.name)
-    operations.backend.close()
+    (out / WORK / MANIFEST).write_bytes(manifest.encode())
+    move_durably(out / WORK / MANIFEST, out / MANIFEST)
 
 
-def _already_made(out: Path, wanted: dict[str, Any]) -> Job:
+def _already_made(out: Path, same_spec: SpecCheck) -> Job:
     try:
         manifest = read_manifest(out)
     except InvalidRequestError:
         raise ConflictError(
             f"{out} holds another program's {MANIFEST}. Name a new or empty folder."
         ) from None
-    _refuse_another_spec(out, "a dataset", manifest.spec, wanted)
+    same_spec("a dataset", manifest.spec)
     for file in (*manifest.shards, *manifest.files):
         verify(out / file.name, file)
     return Job(
@@ -194,21 +179,12 @@ def _already_made(out: Path, wanted: dict[str, Any]) -> Job:
     )
 
 
-def _refuse_another_spec(out: Path, holds: str, found: dict[str, Any], wanted: dict[str, Any]) -> None:
-    for field, value in wanted.items():
-        if found.get(field) != value:
-            raise ConflictError(
-                f"{out} already holds {holds} whose {field} is {found.get(field)!r}, not {value!r}. "
-                "Name a new or empty folder."
-            )
-
-
-def _list_in_ledger(settings: Settings, out: Path) -> None:
-    """Let later commands name the dataset by its id."""
+def _list_in_ledger(project: Catalog, out: Path) -> None:
+    """Let later commands name the dataset, and keep the record of whom its generator saw."""
+    settings = project.settings
     if settings.database_url or settings.s3_endpoint:
         return
     try:
-        with closing(Backend(settings)) as backend:
-            Operations(backend).link_dataset(out)
+        link_dataset(project, out)
     except (PalmforgeError, OSError) as error:
         log.warning("The dataset is complete, but is not listed in %s: %s", settings.data_dir, error)

@@ -6,19 +6,18 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from time import sleep
-from typing import Any
+from typing import Any, cast
 
-from palmforge.errors import ConflictError, InvalidRequestError, NotFoundError, naming_a_full_disk
+from palmforge.errors import InvalidRequestError, NotFoundError, naming_a_full_disk
 from palmforge.ledger import NewJob, Pace, Reply
-from palmforge.resources import Dataset, DeletedDataset, Job, Model, Page, Upload
+from palmforge.resources import Dataset, DeletedDataset, File, Job, Model, Page, Upload
 from palmforge.settings import DEFAULT_PROJECT
-from palmforge.specs.base import Spec
+from palmforge.specs.base import Noun, Spec
 from palmforge.storage import StoredFile
-from palmforge_models.card import PUBLIC_FILES
 from palmforge_models.errors import ModelError
 from palmforge_workers.kinds import KINDS
 from palmforge_workers.kinds.shared.publish import REPORT
-from palmforge_workers.operations import uploads
+from palmforge_workers.operations import deleting, linking, uploads
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.catalog import AmbiguousNameError, Catalog
 from palmforge_workers.runtime.executor import Executor
@@ -29,7 +28,7 @@ _WATCH_SECONDS = 0.2
 
 
 class Operations(Catalog):
-    """Adds to the look-ups of `Catalog`: `dataset`, `model`, `upload` and `shards`."""
+    """Adds to the look-ups of `Catalog`, which here take a name as well as an id: a `key`."""
 
     def __init__(self, backend: Backend, project: str = DEFAULT_PROJECT) -> None:
         super().__init__(backend, project)
@@ -64,6 +63,8 @@ class Operations(Catalog):
         self, limit: int = 20, after: str | None = None, kind: str | None = None, status: str | None = None
     ) -> Page[Job]:
         """Newest first. Previews are listed only when asked for by kind."""
+        if kind and kind not in KINDS:
+            raise InvalidRequestError(f"Unknown kind {kind!r}. The kinds are {', '.join(KINDS)}.")
         kinds = [kind] if kind else [name for name in KINDS if name != "preview"]
         return Page[Job].of(self._ledger.jobs.newest(self.project, limit + 1, after, kinds, status), limit)
 
@@ -77,7 +78,7 @@ class Operations(Catalog):
 
     def delete_work(self, job_id: str) -> None:
         """Free what a failed or cancelled job keeps. A retry then starts from the beginning."""
-        self.backend.discard(self._ledger.jobs.drop_work(self.project, job_id))
+        deleting.delete_work(self, job_id)
 
     def wait(self, job_id: str, on_progress: OnProgress | None = None) -> Job:
         """Return the job once it has ended, in any way. With no broker, it runs in this process.
@@ -107,11 +108,24 @@ class Operations(Catalog):
                 elif executor.idle.wait(_WATCH_SECONDS):
                     executor.idle.clear()
 
-    def job_files(self, job_id: str) -> list[StoredFile]:
-        return self._ledger.files.owned_by(self.job(job_id).id)
+    def job_files(self, job_id: str) -> list[File]:
+        return [File(**file.model_dump()) for file in self._shown_files(job_id)]
 
     def job_file(self, job_id: str, name: str) -> StoredFile:
-        return self._file(self.job(job_id).id, name)
+        for file in self._shown_files(job_id):
+            if file.name == name:
+                return file
+        raise NotFoundError(f"{job_id} has no file {name!r}.")
+
+    def read_job_file(self, job_id: str, name: str) -> bytes:
+        return self.backend.storage.read(self.job_file(job_id, name))
+
+    def _shown_files(self, job_id: str) -> list[StoredFile]:
+        """Release 0.1 made pictures in its reports on datasets that are now private."""
+        job = self.job(job_id)
+        about = self._ledger.resources.get(self.project, "dataset", (job.output or {}).get("dataset", ""))
+        hidden = job.kind == "report" and about is not None and Dataset.model_validate(about).private
+        return [] if hidden else self._ledger.files.owned_by(job.id)
 
     # Uploads
 
@@ -123,65 +137,59 @@ class Operations(Catalog):
         """Make a local folder or archive an upload without copying it. Not for the gateway."""
         return uploads.link_upload(self, path)
 
+    def uploads(self, limit: int = 20, after: str | None = None) -> Page[Upload]:
+        bodies = self._ledger.resources.newest(self.project, "upload", limit + 1, after)
+        return Page[Upload].of([Upload.model_validate(body) for body in bodies], limit)
+
     def delete_upload(self, upload_id: str) -> None:
-        self._delete("upload", upload_id)
+        deleting.delete_upload(self, upload_id)
 
     # Datasets
 
-    def datasets(self, limit: int = 20, after: str | None = None) -> Page[Dataset]:
-        bodies = self._ledger.resources.newest(self.project, "dataset", limit + 1, after)
+    def datasets(
+        self,
+        limit: int = 20,
+        after: str | None = None,
+        name: str | None = None,
+        registered_from: str | None = None,
+    ) -> Page[Dataset]:
+        bodies = self._ledger.resources.newest(
+            self.project, "dataset", limit + 1, after, name=name, registered_from=registered_from
+        )
         return Page[Dataset].of([Dataset.model_validate(body) for body in bodies], limit)
 
     def link_dataset(self, folder: Path) -> Dataset:
         """Let jobs name a dataset folder by its id, without copying it. Not for the gateway."""
-        return uploads.link_dataset(self, folder)
+        return linking.link_dataset(self, folder)
 
-    def stored_dataset_file(self, dataset_id: str, name: str) -> StoredFile:
-        """By its path in the dataset's folder, such as `manifest.json` or `data/….tar`."""
-        return self._file(self.dataset(dataset_id).id, name)
-
-    def report(self, dataset_id: str) -> dict[str, Any]:
-        if (content := self.dataset_file(dataset_id, REPORT)) is None:
+    def report(self, key: str) -> dict[str, Any]:
+        if (content := self.dataset_file(key, REPORT)) is None:
             raise NotFoundError("The dataset has no report yet. A report job makes one.")
         return json.loads(content)
 
-    def delete_dataset(self, dataset_id: str) -> DeletedDataset:
-        """The upload that it was imported from goes with it."""
-        real = not self.dataset(dataset_id).synthetic
-        self._delete("dataset", dataset_id)
-        models = map(Model.model_validate, self._ledger.resources.newest(self.project, "model", None, None))
-        holders = [m.id for m in models if real and m.holds_real_textures and dataset_id in m.datasets]
-        return DeletedDataset(id=dataset_id, models_holding_textures=holders)
+    def delete_dataset(self, key: str) -> DeletedDataset:
+        """The uploads of its photos go with it."""
+        return deleting.delete_dataset(self, key)
 
     # Models
 
-    def models(self, limit: int = 20, after: str | None = None) -> Page[Model]:
+    def models(self, limit: int = 20, after: str | None = None, name: str | None = None) -> Page[Model]:
         """The starters, then the project's own, newest first. Their ids sort that way."""
-        starters = sorted(
-            (name for name in self.backend.local_models if not after or name < after), reverse=True
-        )
-        bodies = self._ledger.resources.newest(self.project, "model", limit + 1, after)
-        return Page[Model].of([*map(self.model, starters), *map(self._stored_model, bodies)], limit)
+        starters = (each for each in self.backend.local_models if not name and (not after or each < after))
+        bodies = self._ledger.resources.newest(self.project, "model", limit + 1, after, name=name)
+        models = [*map(self.model, sorted(starters, reverse=True)), *map(self._stored_model, bodies)]
+        return Page[Model].of(models, limit)
 
-    def stored_model_file(self, model_id: str, name: str) -> StoredFile | Path:
-        """A public file of a model. A starter's is a path."""
-        if name not in PUBLIC_FILES or name not in (file.name for file in self.model(model_id).files):
-            raise NotFoundError(f"The model has no file {name!r} to download.")
-        folder = self.backend.local_models.get(model_id)
-        return folder / name if folder else self._file(model_id, name)
+    def delete_model(self, key: str) -> None:
+        deleting.delete_model(self, key)
 
-    def delete_model(self, model_id: str) -> None:
-        if model_id in self.backend.local_models:
-            raise ConflictError("A starter model cannot be deleted.")
-        self._delete("model", model_id)
-
-    def _delete(self, kind: str, resource_id: str) -> None:
-        self.backend.discard(self._ledger.resources.delete(self.project, kind, resource_id))
-
-    def _file(self, owner: str, name: str) -> StoredFile:
-        if file := self._ledger.files.get(owner, name):
-            return file
-        raise NotFoundError(f"{owner} has no file {name!r}.")
+    def _find(self, kind: str, resource_id: str) -> dict[str, Any]:
+        try:
+            return super()._find(kind, resource_id)
+        except NotFoundError:
+            if kind == "upload":
+                raise
+            return super()._find(kind, self.resolve(cast(Noun, kind), resource_id))
 
     def _reply(self, key: str | None, digest: str) -> Reply | None:
         return Reply(self.project, key, digest) if key else None

@@ -1,21 +1,33 @@
-"""Bringing in what no job made: uploads, and the user's own folders, which are linked and never copied."""
+"""Uploads: archives that were sent, and the user's own folders and archives, which are linked."""
 
+import hashlib
+import heapq
 import tarfile
+import time
 import zipfile
+from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from palmforge.errors import InvalidRequestError
+from palmforge.errors import InvalidRequestError, TooLargeError
 from palmforge.ledger import NewResource, Reply
-from palmforge.manifest import MANIFEST, read_manifest
-from palmforge.resources import Dataset, File, Upload, new_id
-from palmforge.shards import file_sha256
+from palmforge.resources import Upload, new_id
 from palmforge.storage import FolderStorage, StoredFile
+from palmforge_models.errors import InputError
+from palmforge_workers.operations.linking import require_folder_storage
 from palmforge_workers.runtime.catalog import Catalog
 
 _ARCHIVE = "archive"
-# Compressed tars are known by their first bytes alone, so that the gateway never unpacks anything.
 _COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0")
+_MOST_HASHES = 1024
+_READING_SECONDS = 10
+
+
+class NotedUpload(Upload):
+    """What the ledger keeps of an upload. Only the fields of `Upload` are shown."""
+
+    photos: list[str] | None = None
+    """Hashes of some of its photos, by which deleting a dataset finds other uploads of them."""
 
 
 def store_upload(catalog: Catalog, path: Path, sha256: str, reply: Reply | None) -> Upload:
@@ -27,44 +39,54 @@ def store_upload(catalog: Catalog, path: Path, sha256: str, reply: Reply | None)
     upload = Upload(
         id=new_id("upload"), bytes=path.stat().st_size, sha256=sha256, created_at=datetime.now(UTC)
     )
+    noted = NewResource("upload", NotedUpload(**dict(upload), photos=_hash_photos(path)))
     key = f"uploads/{upload.id}/{_ARCHIVE}"
     ledger.resources.reserve(catalog.project, upload.id)
     tag = storage.put(key, path)
     file = StoredFile(owner=upload.id, name=_ARCHIVE, key=key, bytes=upload.bytes, sha256=sha256, tag=tag)
-    first = ledger.resources.add(catalog.project, NewResource("upload", upload), [file], reply)
+    first = ledger.resources.add(catalog.project, noted, [file], reply, upload)
     return Upload.model_validate(first) if first else upload
 
 
 def link_upload(catalog: Catalog, path: Path) -> Upload:
     if not path.exists():
         raise InvalidRequestError(f"{path} does not exist.")
+    require_folder_storage(catalog)
     size = path.stat().st_size if path.is_file() else 0
     upload = Upload(id=new_id("upload"), bytes=size, sha256=None, created_at=datetime.now(UTC))
     file = StoredFile(owner=upload.id, name=_ARCHIVE, key=str(path.resolve()), bytes=size, sha256="")
-    _link(catalog, NewResource("upload", upload), [file])
+    catalog.backend.ledger.resources.add(catalog.project, NewResource("upload", upload), [file])
     return upload
 
 
-def link_dataset(catalog: Catalog, folder: Path) -> Dataset:
-    manifest, folder = read_manifest(folder), folder.resolve()
-    dataset, ledger = manifest.dataset(), catalog.backend.ledger
-    known = ledger.files.get(dataset.id, MANIFEST)
-    if known and not Path(known.key).is_absolute():  # A download of a dataset that is stored here.
-        return catalog.dataset(dataset.id)
-    path = folder / MANIFEST
-    own = File(name=MANIFEST, bytes=path.stat().st_size, sha256=file_sha256(path))
-    files = [
-        StoredFile(owner=dataset.id, key=str(folder / file.name), **file.model_dump())
-        for file in (*manifest.shards, *manifest.files, own)
-    ]
-    _link(catalog, NewResource("dataset", dataset), files)
-    return dataset
+def marks_of(catalog: Catalog, upload: NotedUpload) -> set[str]:
+    """Two uploads that share a mark hold the same photos, or some of them."""
+    storage, photos = catalog.backend.storage, upload.photos
+    file = catalog.backend.ledger.files.get(upload.id, _ARCHIVE)
+    if file and photos is None and isinstance(storage, FolderStorage):
+        photos = _hash_photos(storage.path(file.key))
+    return {*(photos or ()), *([file.sha256 or file.key] if file else ())}
 
 
-def _link(catalog: Catalog, resource: NewResource, files: list[StoredFile]) -> None:
-    if not isinstance(catalog.backend.storage, FolderStorage):
-        raise InvalidRequestError("Workers that use an object store cannot read local paths. Use --server.")
-    catalog.backend.ledger.resources.add(catalog.project, resource, files)
+def _hash_photos(path: Path) -> list[str]:
+    """The lowest hashes of the photos and shards that can be read in a few seconds. Nothing is decoded."""
+    from palmforge_models.photos import Refused
+    from palmforge_models.photos.formats import SUFFIXES
+    from palmforge_workers.kinds.importing.sources import open_source
+
+    deadline, hashes = time.monotonic() + _READING_SECONDS, set()
+
+    def check() -> None:
+        if time.monotonic() > deadline:
+            raise TooLargeError("There is no time to read more.")
+
+    with suppress(InputError, TooLargeError, OSError), open_source(path, check) as entries:
+        for entry in entries:
+            check()
+            if entry.size and PurePosixPath(entry.path).suffix.lower() in (*SUFFIXES, ".tar"):
+                with suppress(Refused):
+                    hashes.add(hashlib.sha256(entry.read()).hexdigest()[:16])
+    return heapq.nsmallest(_MOST_HASHES, hashes)
 
 
 def _is_archive(path: Path) -> bool:

@@ -1,0 +1,118 @@
+"""Deleting a dataset, model or upload, with every copy that the service keeps of it.
+
+The record goes first, and leaves a note of where its files lie. The note goes when they have. So an outage in
+between is an error, and the same request then finishes the work.
+"""
+
+from typing import Any
+
+from palmforge.errors import ConflictError, UnavailableError
+from palmforge.manifest import LINEAGE
+from palmforge.resources import Dataset, DeletedDataset
+from palmforge_models.lineage import Lineage
+from palmforge_workers.operations.uploads import NotedUpload, marks_of
+from palmforge_workers.runtime import sweep
+from palmforge_workers.runtime.catalog import Catalog
+
+
+def delete_dataset(catalog: Catalog, key: str) -> DeletedDataset:
+    if (answer := _resume(catalog, "dataset", key)) is None:
+        dataset = catalog.dataset(key)
+        catalog.backend.storage.check()
+        twins, left = _other_uploads(catalog, dataset)
+        answer = _what_remains(catalog, dataset).model_copy(update={"uploads_left": left}).model_dump()
+        _delete(catalog, "dataset", dataset.id, answer, twins, dataset.private)
+    return DeletedDataset.model_validate(answer)
+
+
+def delete_model(catalog: Catalog, key: str) -> None:
+    if key in catalog.backend.local_models:
+        raise ConflictError("A starter model cannot be deleted.")
+    if _resume(catalog, "model", key) is None:
+        _delete(catalog, "model", catalog.model(key).id, {})
+
+
+def delete_upload(catalog: Catalog, upload_id: str) -> None:
+    if _resume(catalog, "upload", upload_id) is None:
+        _delete(catalog, "upload", catalog.upload(upload_id).id, {})
+
+
+def delete_work(catalog: Catalog, job_id: str) -> None:
+    catalog.backend.ledger.jobs.drop_work(catalog.project, job_id)
+    _purge(catalog, [f"jobs/{job_id}/"])
+
+
+def _what_remains(catalog: Catalog, dataset: Dataset) -> DeletedDataset:
+    if dataset.synthetic:
+        return DeletedDataset(id=dataset.id, models_holding_textures=[])
+
+    def lineage(each: Dataset) -> Lineage:
+        return Lineage.parse(catalog.readable_file(each.id, LINEAGE))
+
+    shown = lineage(dataset)
+    models = (model for model in catalog.every_model() if dataset.id in model.datasets)
+    pieced = (each for each in catalog.every_dataset() if each.synthetic and each.private)
+    return DeletedDataset(
+        id=dataset.id,
+        models_holding_textures=[model.id for model in models if model.holds_real_textures],
+        datasets_holding_pieces=[each.id for each in pieced if shown.twins_in(lineage(each))],
+    )
+
+
+def _other_uploads(catalog: Catalog, dataset: Dataset) -> tuple[list[str], list[str]]:
+    """Of the uploads that made nothing: those that hold photos of this dataset's, and those that stay."""
+    if not dataset.private:
+        return [], []
+    resources = catalog.backend.ledger.resources
+    uploads = [NotedUpload.model_validate(body) for body in resources.newest(catalog.project, "upload")]
+    makers = {each.job for each in catalog.every_dataset()} | {each.job for each in catalog.every_model()}
+    users = resources.users(upload.id for upload in uploads)
+    own = [upload for upload in uploads if dataset.job in users[upload.id]]
+    spare = [upload for upload in uploads if makers.isdisjoint(users[upload.id])]
+    marks = set().union(*(marks_of(catalog, upload) for upload in own)) if spare else set()
+    twins = [upload for upload in spare if marks and marks & marks_of(catalog, upload)]
+    busy = [upload for upload in (*own, *twins) if any(users[upload.id].values())]
+    left = [*busy, *(upload for upload in spare if upload not in twins)]
+    return [upload.id for upload in twins], [upload.id for upload in left]
+
+
+def _delete(
+    catalog: Catalog,
+    kind: str,
+    resource_id: str,
+    answer: dict[str, Any],
+    uploads: list[str] | None = None,
+    private: bool = False,
+) -> None:
+    catalog.backend.storage.check()
+    resources = catalog.backend.ledger.resources
+    prefixes = resources.delete(catalog.project, kind, resource_id, answer, uploads or [], private)
+    _purge(catalog, prefixes)
+    resources.bury(resource_id)
+
+
+def _resume(catalog: Catalog, kind: str, key: str) -> dict[str, Any] | None:
+    """Finish a deletion that an outage cut short, and return its answer."""
+    resources = catalog.backend.ledger.resources
+    notes = resources.newest(catalog.project, "pending", deleted=kind)
+    note = next((each for each in notes if key in (each["id"], each["name"])), None)
+    if note is None:
+        return None
+    _purge(catalog, note["prefixes"])
+    resources.bury(note["id"])
+    return note["answer"]
+
+
+def _purge(catalog: Catalog, prefixes: list[str]) -> None:
+    """Remove whatever lies under these prefixes and is nobody's, which takes in killed attempts' files."""
+    backend = catalog.backend
+    try:
+        for prefix in prefixes:
+            place, owner, _ = prefix.split("/")
+            keys = list(backend.storage.keys(prefix))
+            if doomed := backend.ledger.files.orphans(owner, keys) if place == "jobs" else keys:
+                backend.storage.delete(doomed)
+    except UnavailableError as error:
+        raise UnavailableError(f"{error} Files remain: repeat the deletion to remove them.") from error
+    getattr(sweep, "clear_local", bool)(backend)
+    backend.ledger.resources.shred()
