@@ -40,7 +40,9 @@ class Part:
         self._subset, self._synthetic = subset, dataset.synthetic
         people = sorted(places, key=lambda person: (places[person], person))
         self._hands = origin.hands if (origin := dataset.synthesis) else 1
-        chosen = range(math.ceil(dataset.identities / self._hands) if dataset.synthetic else len(people))
+        everyone = chosen = range(
+            math.ceil(dataset.identities / self._hands) if dataset.synthetic else len(people)
+        )
         if share := _TRAINING_SHARES.get(subset.protocol or ""):
             below = sum(place < share for place in places.values())
             cut = math.ceil(share * len(chosen)) if dataset.synthetic else below
@@ -48,6 +50,8 @@ class Part:
         self._chosen = chosen[: math.ceil(round((subset.share or 1) * len(chosen), 6))]
         if not self._chosen:
             raise InvalidRequestError(f"The subset leaves nobody of dataset {dataset.id}.")
+        self.share = len(self._chosen) / len(everyone)
+        """Of the people."""
         self.people = set() if dataset.synthetic else {people[number] for number in self._chosen}
 
     def holds(self, sample: Sample) -> bool:

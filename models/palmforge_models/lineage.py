@@ -16,7 +16,6 @@ from pydantic import BaseModel, Field, ValidationError
 
 from palmforge_models.errors import InputError
 from palmforge_models.fingerprints import SAME_PALM, SAME_PHOTO, distances, stable_number
-from palmforge_models.seeds import key
 
 Fingerprint = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Sketch = Annotated[str, Field(pattern=r"^([A-Za-z0-9+/]{4})+$")]
@@ -40,9 +39,7 @@ class Lineage(BaseModel):
     def of(cls, images: Iterable[tuple[str, str, str]]) -> "Lineage":
         """From the person's key, the pixel digest and the fingerprint, if any, of each real image."""
         people, prints = defaultdict(list), defaultdict(list)
-        for person, digest, print_ in (
-            i if len(i) == 3 else (key("person", i[0] or i[1]), i[1], "") for i in images
-        ):
+        for person, digest, print_ in images:
             people[person].append(digest)
             if print_:
                 prints[person].append(print_)

@@ -153,9 +153,11 @@ class Client:
     # Uploads
 
     def upload(self, path: Location, *, idempotency_key: str | None = None) -> Upload:
-        """Stream a zip, a tar or a folder to the service."""
+        """Stream a zip, a tar, a folder or a table of labels to the service."""
         archive = Archive(Path(path).expanduser())
-        headers = {"Content-Type": "application/octet-stream", "Content-Length": str(archive.size)}
+        table = Path(path).suffix.lower() in (".csv", ".tsv", ".txt")
+        media_type = "text/csv" if table else "application/octet-stream"
+        headers = {"Content-Type": media_type, "Content-Length": str(archive.size)}
         with Bar("upload", "B") as bar:
 
             def body() -> Iterator[bytes]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import httpx
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential, wait_random
 
 from palmforge.errors import InvalidRequestError, PalmforgeError, UnavailableError
 
@@ -26,7 +26,7 @@ logging.getLogger("httpx").addFilter(_hide_signatures)
 
 
 pause = time.sleep
-_BACK_OFF = wait_exponential_jitter(initial=0.15, max=10, jitter=0.1)
+_BACK_OFF = wait_exponential(multiplier=0.125, max=10) + wait_random(0, 0.25)
 
 
 class Transport:
@@ -84,7 +84,7 @@ class Transport:
                             offset += len(chunk)
                         return
                     except UnavailableError:
-                        if offset == start:
+                        if offset == start or not self.retries:
                             raise
 
     def _stream_once(self, url: str, key: dict[str, str], offset: int) -> Iterator[bytes]:

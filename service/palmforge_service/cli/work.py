@@ -20,10 +20,11 @@ def add_job(parser: ArgumentParser, row: JobCommand) -> None:
 
     def run(service: Service, args: Namespace) -> None:
         fields = given_fields(args, spec)
-        if row.argument == "upload" and args.path:
-            job = _submit_with_upload(service, row.kind, spec, fields, args.path)
+        if row.argument == "upload":
+            paths = {"upload": args.path, "labels": getattr(args, "labels", None)}
+            files = {field: path for field, path in paths.items() if path}
+            job = _submit_with_uploads(service, row.kind, spec, fields | {"upload": args.upload}, files)
         else:
-            fields |= {"upload": args.upload} if row.argument == "upload" else {}
             job = service.submit(row.kind, parse_spec(service, spec, fields))
         try:
             conclude(service, args, job)
@@ -32,25 +33,32 @@ def add_job(parser: ArgumentParser, row: JobCommand) -> None:
                 error.add_note(f"To try other flags with no new upload, give --upload {job.input['upload']}.")
             raise
 
+    skip = [row.argument] if row.argument else []
     if row.argument == "upload":
         source = parser.add_mutually_exclusive_group(required=True)
         source.add_argument("path", nargs="?", type=local_path, metavar="PATH", help="A folder, zip or tar.")
         source.add_argument("--upload", metavar="ID", help="An earlier upload, in place of PATH.")
+        if "labels" in spec.model_fields:
+            parser.add_argument("--labels", type=local_path, metavar="FILE", help="A CSV or .xlsx of labels.")
+            skip.append("labels")
     elif row.argument:
         add_argument(parser, spec, row.argument)
-    add_flags(parser, spec, skip=[row.argument] if row.argument else [])
+    add_flags(parser, spec, skip)
     add_detach(parser)
     runs_on_service(parser, run)
 
 
-def _submit_with_upload(
-    service: Service, kind: str, spec: type[Spec], fields: Mapping[str, Any], path: Path
+def _submit_with_uploads(
+    service: Service, kind: str, spec: type[Spec], fields: Mapping[str, Any], files: Mapping[str, Path]
 ) -> Job:
-    parsed = parse_spec(service, spec, {**fields, "upload": "pending"})  # A mistake should cost no upload.
-    upload = service.link_upload(path)
+    """Each of `files` is uploaded for the field of its name, once the rest is known to be sound."""
+    parsed = parse_spec(service, spec, {**fields, **dict.fromkeys(files, "pending")})
+    uploads = {}
     try:
-        return service.submit(kind, parsed.given() | {"upload": upload.id})
+        for field, path in reversed(list(files.items())):  # The photos last: a table is the likelier mistake.
+            uploads[field] = service.link_upload(path).id
+        return service.submit(kind, parsed.given() | uploads)
     except PalmforgeError as error:
-        if not isinstance(error, UnavailableError):
-            service.delete_upload(upload.id)
+        for upload_id in () if isinstance(error, UnavailableError) else uploads.values():
+            service.delete_upload(upload_id)
         raise

@@ -23,8 +23,10 @@ _BODY = {
 async def create_upload(
     ops: Ops, request: Request, response: Response, idempotency_key: IdempotencyKey = None
 ) -> Upload:
-    """The body is the zip or tar itself, not a form."""
-    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+    """The body is the zip or tar itself, not a form. A table of labels is sent as `text/csv`."""
+    media_type = request.headers.get("content-type", "").lower()
+    table = media_type.startswith("text/csv")
+    if media_type.startswith("multipart/"):
         raise InvalidRequestError(
             "Send the archive itself as the body, not a form: curl -X POST -T photos.zip."
         )
@@ -35,7 +37,7 @@ async def create_upload(
             async for chunk in request.stream():
                 digest.update(chunk)
                 await run_in_threadpool(file.write, chunk)
-        upload = await run_in_threadpool(ops.add_upload, path, digest.hexdigest(), idempotency_key)
+        upload = await run_in_threadpool(ops.add_upload, path, digest.hexdigest(), idempotency_key, table)
     response.headers["Location"] = f"/v1/uploads/{upload.id}"
     return upload
 

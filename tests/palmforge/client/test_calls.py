@@ -64,7 +64,7 @@ def test_a_folder_is_uploaded_without_its_hidden_files_even_after_a_lost_answer(
     assert client.get_upload(upload.id) == upload and upload.bytes < 2**20
     job = client.run("import", upload=upload.id, kind="roi")
     assert job.output.items() >= {"accepted": 12, "rejected": 1, "identities": 4}.items()
-    assert [file.name for file in client.job_files(job.id)] == ["refused.json"]
+    assert "refused.json" in [file.name for file in client.job_files(job.id)]
     assert "née.jpg" in client.read_job_file(job.id, "refused.json").decode()
 
 

@@ -129,9 +129,13 @@ class Operations(Catalog):
 
     # Uploads
 
-    def add_upload(self, path: Path, sha256: str, idempotency_key: str | None = None) -> Upload:
-        """Move a received archive into storage."""
-        return uploads.store_upload(self, path, sha256, self._reply(idempotency_key, f"upload {sha256}"))
+    def add_upload(
+        self, path: Path, sha256: str, idempotency_key: str | None = None, table: bool = False
+    ) -> Upload:
+        """Move a received archive, or `table` of labels, into storage."""
+        return uploads.store_upload(
+            self, path, sha256, self._reply(idempotency_key, f"upload {sha256}"), table
+        )
 
     def link_upload(self, path: Path) -> Upload:
         """Make a local folder or archive an upload without copying it. Not for the gateway."""

@@ -30,12 +30,15 @@ class NotedUpload(Upload):
     """Hashes of some of its photos, by which deleting a dataset finds other uploads of them."""
 
 
-def store_upload(catalog: Catalog, path: Path, sha256: str, reply: Reply | None) -> Upload:
+def store_upload(catalog: Catalog, path: Path, sha256: str, reply: Reply | None, table: bool) -> Upload:
     ledger, storage = catalog.backend.ledger, catalog.backend.storage
     if first := ledger.replies.first(reply):
         return Upload.model_validate(first)
-    if not _is_archive(path):
-        raise InvalidRequestError("The upload is not a whole zip or tar archive.", code="not_an_archive")
+    if not table and not _is_archive(path):
+        raise InvalidRequestError(
+            "The upload is not a whole zip or tar archive. Send a table of labels as text/csv.",
+            code="not_an_archive",
+        )
     upload = Upload(
         id=new_id("upload"), bytes=path.stat().st_size, sha256=sha256, created_at=datetime.now(UTC)
     )

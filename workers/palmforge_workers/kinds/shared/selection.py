@@ -1,5 +1,6 @@
 """Which samples of a dataset a job means. Admission can work this out without reading a shard."""
 
+import math
 from collections.abc import Iterable
 
 from palmforge.errors import InvalidRequestError
@@ -33,6 +34,12 @@ class Selection:
         else:
             self._part = Part(self.dataset, self.subset, recorded_places(catalog, self.dataset.id, stored))
             self.ancestry, self.shown = Lineage(), stored.only(sorted(self._part.people))
+
+    @property
+    def palms(self) -> int:
+        """About how many it holds. An unlabelled photo counts as one."""
+        whole = self.dataset.identities + self.dataset.unlabelled
+        return math.ceil(min(whole, self.subset.identities or whole) * self._part.share)
 
     def holds(self, sample: Sample) -> bool:
         """A caller may have narrowed `shown`."""
