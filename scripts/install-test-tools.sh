@@ -2,8 +2,8 @@
 tools=${PALMFORGE_TEST_TOOLS:-$HOME/.cache/palmforge-tests}
 mkdir -p "$tools"
 
-# The browser for the page's tests, jq for the manual's examples, and what Google's hand runtime loads.
-system=(chromium jq libegl1 libgles2)
+# The page's browser, jq for the manual's examples, what Google's hand runtime loads, and a connection pooler.
+system=(chromium jq libegl1 libgles2 pgbouncer)
 if ! dpkg -s "${system[@]}" >/dev/null 2>&1; then
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update -q

@@ -7,7 +7,7 @@ import numpy as np
 from palmforge_models.card import GRAPH, ModelCard, read_card
 from palmforge_models.errors import InputError, ModelError
 from palmforge_models.methods import METHODS
-from palmforge_models.sessions import Limits, open_session
+from palmforge_models.sessions import Limits, Session, open_session
 from palmforge_models.sessions.confined import interrupt
 from palmforge_models.sessions.limits import LIMITS
 from palmforge_models.synthesis import Synthesizer
@@ -25,9 +25,9 @@ def check_model(folder: Path, limits: Limits | None = None) -> ModelCard:
         raise InputError(f"An embedding may hold at most {MOST_EMBEDDING_SIZE:,} numbers.")
     (limits or Limits()).confine(folder)
     try:
-        open_session(folder / GRAPH)
+        session = open_session(folder / GRAPH)
         found, expected = (
-            _run_generator(folder, card) if card.kind == "generator" else _run_recognizer(folder, card)
+            _run_generator(folder, card) if card.kind == "generator" else _run_recognizer(session, card)
         )
     except ModelError:
         raise
@@ -49,7 +49,7 @@ def _run_generator(folder: Path, card: ModelCard) -> tuple[str, str]:
     return f"{image.dtype} {image.shape}", f"uint8 {(card.size, card.size, card.channels)}"
 
 
-def _run_recognizer(folder: Path, card: ModelCard) -> tuple[str, str]:
+def _run_recognizer(session: Session, card: ModelCard) -> tuple[str, str]:
     images = np.zeros((2, card.size, card.size, card.channels), np.uint8)
-    embeddings = open_session(folder / GRAPH).run(["embedding"], {"image": images})[0]
+    embeddings = session.run(["embedding"], {"image": images})[0]
     return f"{embeddings.dtype} {embeddings.shape}", f"float32 {(2, card.embedding_size)}"

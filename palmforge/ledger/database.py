@@ -1,7 +1,7 @@
 """Connections, transactions and the schema's version."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, Table, create_engine, event, exc, inspect, make_url, text
 
 from palmforge.errors import DiskFullError, SettingsError, UnavailableError
+from palmforge.ledger.reserve import Reserve
 from palmforge.ledger.schema import REVISION, metadata
 from palmforge.settings import Settings
 
@@ -24,6 +25,7 @@ class Database:
         self._url = url = _url(settings)
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._current = False
+        self._reserve = Reserve(Path(url.database or "")) if self.is_sqlite else None
         # A frozen process must not keep others waiting on its row locks.
         patience = int(1000 * min(10, max(2, settings.lease_seconds)))
         self._begin = (
@@ -34,7 +36,7 @@ class Database:
         self.engine = create_engine(
             url,
             isolation_level="AUTOCOMMIT",  # A read is one statement; `write` begins its own transaction.
-            connect_args={"timeout": 30} if self.is_sqlite else _postgresql_timeouts(url),
+            connect_args={"timeout": 30} if self.is_sqlite else _postgresql_options(url),
             pool_pre_ping=not self.is_sqlite,
             pool_timeout=10,
             hide_parameters=True,
@@ -54,7 +56,9 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction. If PostgreSQL ends it, as in a deadlock, that is an `UnavailableError`."""
-        with self.read() as connection:
+        if not self._current:
+            self.migrate()
+        with self._connect_to_write() as connection:
             connection.exec_driver_sql(self._begin)
             yield connection
             connection.commit()
@@ -71,7 +75,7 @@ class Database:
         """Safe to run from many processes at once."""
         if self.is_sqlite and self._url.database:
             Path(self._url.database).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._connect() as connection:
+        with self._connect_to_write() as connection:
             if _revision(connection) != REVISION:
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
                 if not self.is_sqlite:
@@ -87,6 +91,13 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
+    def _connect_to_write(self) -> Iterator[Connection]:
+        with self._reserve.lent() if self._reserve else nullcontext() as short, self._connect() as connection:
+            yield connection
+            if short:  # The log gives its space back.
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
     def _connect(self) -> Iterator[Connection]:
         try:
             with self.engine.connect() as connection:
@@ -99,13 +110,13 @@ class Database:
             raise UnavailableError(f"The ledger cannot be reached ({reason}).") from error
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, revision: str = "head") -> None:
     from alembic import command, config, util
 
     alembic = config.Config(attributes={"connection": connection})
     alembic.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     try:
-        command.upgrade(alembic, "head")
+        command.upgrade(alembic, revision)
     except util.CommandError as error:
         raise SettingsError("The ledger was written by a later release. Upgrade Palmforge.") from error
 
@@ -143,9 +154,10 @@ def _url(settings: Settings) -> URL:
     return url
 
 
-def _postgresql_timeouts(url: URL) -> dict[str, int]:
+def _postgresql_options(url: URL) -> dict[str, int | None]:
     timeouts = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 20}
-    return {name: value for name, value in timeouts.items() if name not in url.query}
+    # Behind PgBouncer, the next transaction may reach a server that never saw a prepared statement.
+    return {"prepare_threshold": None} | {name: value for name, value in timeouts.items() if name not in url.query}
 
 
 def _configure_sqlite(connection: Any, _: Any) -> None:

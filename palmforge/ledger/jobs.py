@@ -16,6 +16,7 @@ from palmforge.resources import UNFINISHED, Job, Progress, new_id
 
 ACTIVE = jobs.c.status.in_(UNFINISHED)
 STOPPED = jobs.c.status.in_(("failed", "cancelled"))
+_ADMISSION_LOCK = 1
 
 # A poll is this one statement, whose cost does not depend on the size of the job.
 _VIEW = select(
@@ -80,6 +81,11 @@ class Jobs:
         with self._database.read() as connection:
             return [_view(row) for row in connection.execute(query, {"project": project})]
 
+    def needs(self, job_id: str) -> list[str]:
+        """The ids of the datasets, models and uploads that a job reads."""
+        with self._database.read() as connection:
+            return list(connection.scalars(select(needs.c.resource_id).where(needs.c.job_id == job_id)))
+
     def cancel(self, project: str, job_id: str) -> Job:
         """Running tasks learn of it at their next heartbeat."""
         with self._database.write() as connection:
@@ -99,7 +105,7 @@ class Jobs:
             _admit(connection, project, needed, most_unfinished)
             queued = update(jobs).values(status="queued", error=None, completed_at=None, served_at=Now())
             connection.execute(queued.where(jobs.c.id == job_id))
-            fresh = update(tasks).where(own_tasks).values(failures=0, due_at=0)
+            fresh = update(tasks).where(own_tasks).values(failures=0, losses=0, due_at=0)
             connection.execute(fresh.where(tasks.c.state == "blocked"))
             connection.execute(fresh.where(tasks.c.state.in_(("ready", "running"))).values(state="ready"))
             if not connection.scalar(select(exists().where(own_tasks))):
@@ -134,6 +140,8 @@ def drop_work(connection: Connection, job_ids: Collection[str]) -> list[str]:
 
 
 def _admit(connection: Connection, project: str, needed: Collection[str], most_unfinished: int) -> None:
+    if connection.dialect.name == "postgresql":  # Or rivals would each count without the other's job.
+        connection.execute(select(func.pg_advisory_xact_lock(_ADMISSION_LOCK, func.hashtext(project))))
     unfinished = connection.execute(
         select(func.count()).where(jobs.c.project == project, ACTIVE)
     ).scalar_one()

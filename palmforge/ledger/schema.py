@@ -18,7 +18,7 @@ from sqlalchemy import (
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
-REVISION = "0001"
+REVISION = "0002"
 metadata = MetaData()
 
 
@@ -85,6 +85,8 @@ tasks = Table(
     _required("state", Text, default="ready"),  # blocked, ready, running or done
     _required("attempt", Integer, default=0),
     _required("failures", Integer, default=0),
+    # Workers that vanished while they held it, which is seldom the task's fault.
+    _required("losses", Integer, server_default="0"),
     _required("progressed", Boolean, default=False),
     _required("completed", BigInteger, default=0),
     # When a ready task may start, or when a running one's lease ends.

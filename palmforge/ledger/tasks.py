@@ -1,107 +1,27 @@
 """Tasks and their leases. Only the attempt that holds a task can change anything through it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Row,
-    and_,
-    bindparam,
-    delete,
-    exists,
-    func,
-    insert,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, Row, and_, delete, exists, func, insert, select, update
 
+from palmforge.ledger.claims import Claim, Lane, Report, Result
 from palmforge.ledger.database import Database
-from palmforge.ledger.files import attempt_prefix, forget, record, work_owner
+from palmforge.ledger.files import forget, record, work_owner
 from palmforge.ledger.jobs import ACTIVE
-from palmforge.ledger.resources import NewResource, add_resource
+from palmforge.ledger.resources import add_resource
 from palmforge.ledger.schema import Now, files, jobs, tasks
+from palmforge.ledger.waiting import TAKE, waiting_jobs
 from palmforge.resources import UNFINISHED, JobError
 from palmforge.settings import Settings
 from palmforge.storage import StoredFile
 
-
-class Pace(IntEnum):
-    """How soon a job's owner expects it. Workers keep lanes free for the first two."""
-
-    INSTANT = 0
-    SMALL = 1
-    NORMAL = 2
-
-
-@dataclass(frozen=True)
-class Claim:
-    job_id: str
-    project: str
-    kind: str
-    input: dict[str, Any]
-    parts: int
-    task_id: int
-    number: int
-    attempt: int
-
-    @property
-    def prefix(self) -> str:
-        """Where this attempt, and no other, stores its files."""
-        return attempt_prefix(self.job_id, self.task_id, self.attempt)
-
-    @property
-    def is_part(self) -> bool:
-        return 0 < self.number <= self.parts
-
-    def product_id(self, prefix: str) -> str:
-        """The id of the dataset or model that the job makes."""
-        return prefix + self.job_id.removeprefix("job")
-
-
-@dataclass(frozen=True)
-class Report:
-    """Progress: the job's from its first task, and a part's own from a part. None changes nothing."""
-
-    completed: int | None = None
-    total: int | None = None
-    details: dict[str, Any] | None = None
-
-
-@dataclass
-class Result:
-    """Committed all at once, or not at all."""
-
-    output: dict[str, Any] = field(default_factory=dict)
-    files: list[StoredFile] = field(default_factory=list)
-    resource: NewResource | None = None
-    parts: int = 0
-    total: int = 0
-    # From the finishing task: parts whose files were found damaged, to be made again.
-    redo: list[int] = field(default_factory=list)
-
-
-_READY = and_(tasks.c.state == "ready", tasks.c.due_at <= Now())
-_RUNNING_COUNT = select(func.count()).where(tasks.c.state == "running", tasks.c.job_id == jobs.c.id)
-# Workers are shared evenly between jobs, and a job that has just been served goes to the back.
-_WAITING_JOBS = (
-    select(jobs.c.id, jobs.c.status)
-    .where(ACTIVE, exists().where(_READY, tasks.c.job_id == jobs.c.id))
-    .where(jobs.c.queue.in_(bindparam("queues")), jobs.c.pace.in_(bindparam("paces")))
-    .order_by(_RUNNING_COUNT.scalar_subquery(), jobs.c.served_at)
-    .limit(8)
-)
-_NEXT = select(tasks.c.id).where(_READY, tasks.c.job_id == bindparam("job")).order_by(tasks.c.number).limit(1)
-_TAKE = (
-    update(tasks)
-    .where(tasks.c.id == _NEXT.with_for_update(skip_locked=True).scalar_subquery())
-    .values(state="running", attempt=tasks.c.attempt + 1, progressed=False, completed=0)
-    .values(worker=bindparam("taker"), due_at=Now() + bindparam("lease"))
-    .returning(tasks.c.id, tasks.c.number, tasks.c.attempt)
-)
+CHILD_MARK = "+"
+"""Follows a worker's id in the id of its child process."""
+# Nodes are taken away from healthy tasks, but a task that keeps killing its worker must still end.
+_LOSSES_A_TRY = 4
+_LOST = JobError(code="worker_lost", message="Its worker died or froze each time; it may be short of memory.")
+_CRASHED = JobError(code="worker_lost", message="The process that ran it died; it may be short of memory.")
 _RESTART_RATE = {"timed_at": Now(), "timed_completed": jobs.c.completed}
 
 
@@ -109,15 +29,11 @@ class Tasks:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
 
-    def waiting(
-        self, queues: Collection[str], paces: Collection[Pace], job_id: str | None = None, waited: float = 0
-    ) -> list[Row[Any]]:
+    def waiting(self, worker: str, lane: Lane) -> list[Row[Any]]:
         """Jobs with a task that could start, the most deserving first."""
-        query = _WAITING_JOBS.where(jobs.c.id == job_id) if job_id else _WAITING_JOBS
-        if waited:
-            query = query.where(jobs.c.created_at < Now() - waited, _RUNNING_COUNT.scalar_subquery() == 0)
+        wanted = {"queues": list(lane.queues), "paces": [int(pace) for pace in lane.paces]}
         with self._database.read() as connection:
-            return list(connection.execute(query, {"queues": list(queues), "paces": [int(p) for p in paces]}))
+            return list(connection.execute(waiting_jobs(lane), wanted | _family(worker)))
 
     def claim(self, worker: str, waiting: list[Row[Any]]) -> Claim | None:
         """Lease a task of the first waiting job that still has one."""
@@ -130,7 +46,7 @@ class Tasks:
                     start = update(jobs).where(this_job, jobs.c.status == "queued")
                     connection.execute(start.values(**started, **_RESTART_RATE))
                 lease = {"job": job_id, "taker": worker, "lease": self._settings.lease_seconds}
-                if task := connection.execute(_TAKE, lease).first():
+                if task := connection.execute(TAKE, lease | _family(worker)).first():
                     job = select(jobs.c.project, jobs.c.kind, jobs.c.input, jobs.c.parts).where(this_job)
                     return Claim(job_id, *connection.execute(job).one(), *task)
         return None
@@ -188,19 +104,31 @@ class Tasks:
         with self._database.write() as connection:
             return self._release(connection, claim.job_id, _held(claim), error, final)
 
-    def expire(self, dead_worker: str | None = None) -> int:
-        """Take back the tasks whose leases have run out, or those of a worker known to be dead."""
+    def expire(self, dead_worker: str | None = None, crashed: bool = False) -> int:
+        """Take back the tasks whose leases have run out, or those of a worker known to be dead.
+
+        If its process `crashed` on a machine that lives on, the try counts against the task.
+        """
         lost = and_(
             tasks.c.state == "running",
             tasks.c.worker == dead_worker if dead_worker else tasks.c.due_at < Now(),
         )
-        error = JobError(code="worker_lost", message="Its worker died or froze; it may be short of memory.")
         with self._database.read() as connection:
             found = connection.execute(select(tasks.c.job_id, tasks.c.id).where(lost)).all()
         for job_id, task_id in found:
             with self._database.write() as connection:
-                self._release(connection, job_id, and_(lost, tasks.c.id == task_id), error, expired=True)
+                self._release(connection, job_id, and_(lost, tasks.c.id == task_id), _CRASHED if crashed else _LOST)
         return len(found)
+
+    def running(self, job_ids: Collection[str]) -> dict[str, set[tuple[int, int]]]:
+        """For each of these jobs that the ledger knows, the (task, attempt) pairs that may still commit."""
+        running = and_(tasks.c.job_id == jobs.c.id, tasks.c.state == "running", ACTIVE)
+        query = select(jobs.c.id, tasks.c.id, tasks.c.attempt).outerjoin_from(jobs, tasks, running)
+        found: dict[str, set[tuple[int, int]]] = {}
+        with self._database.read() as connection:
+            for job_id, task_id, attempt in connection.execute(query.where(jobs.c.id.in_(job_ids))):
+                found.setdefault(job_id, set()).update([(task_id, attempt)] if task_id else [])
+        return found
 
     def _release(
         self,
@@ -209,30 +137,23 @@ class Tasks:
         which: ColumnElement[bool],
         error: JobError | None,
         final: bool = False,
-        expired: bool = False,
     ) -> float:
         _lock_active(connection, job_id)
-        # An expired task whose row is locked is being renewed or committed after all.
-        task = connection.execute(select(tasks).where(which).with_for_update(skip_locked=expired)).first()
+        lost, settings = error is _LOST, self._settings
+        # A lost task whose row is locked is being renewed or committed after all.
+        task = connection.execute(select(tasks).where(which).with_for_update(skip_locked=lost)).first()
         if task is None:
             return 0
-        failures = 0 if task.progressed else task.failures + bool(error)
-        delay = (
-            self._settings.retry_seconds * 2 ** min(max(failures - 1, 0), 6) if error and not expired else 0
-        )
-        ready = update(tasks).where(tasks.c.id == task.id)
-        connection.execute(
-            ready.values(state="ready", failures=failures, due_at=Now() + delay if delay else 0)
-        )
+        failed = error is not None and not lost
+        failures, losses = (0, 0) if task.progressed else (task.failures + failed, task.losses + lost)
+        delay = settings.retry_seconds * 2 ** min(max(failures - 1, 0), 6) if failed else 0
+        ready = update(tasks).where(tasks.c.id == task.id).values(failures=failures, losses=losses)
+        connection.execute(ready.values(state="ready", due_at=Now() + delay if delay else 0))
+        tries, most = (losses, _LOSSES_A_TRY * settings.max_tries) if lost else (failures, settings.max_tries)
         if error and final:
             _fail(connection, job_id, error.code, error.message)
-        elif error and failures >= self._settings.max_tries:
-            _fail(
-                connection,
-                job_id,
-                error.code,
-                f"A task made no progress in {failures} tries. {error.message}",
-            )
+        elif error and tries >= most:
+            _fail(connection, job_id, error.code, f"A task made no progress in {tries} tries. {error.message}")
         return delay
 
     def _redo(self, connection: Connection, claim: Claim, parts: list[int]) -> None:
@@ -247,6 +168,10 @@ class Tasks:
         ).scalar_one()
         if failures >= self._settings.max_tries:
             _fail(connection, claim.job_id, "damaged_file", "The storage keeps losing or altering shards.")
+
+
+def _family(worker: str) -> dict[str, str]:
+    return {"family": worker.partition(CHILD_MARK)[0]}
 
 
 def _held(claim: Claim) -> ColumnElement[bool]:

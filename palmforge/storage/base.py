@@ -39,7 +39,7 @@ class Storage(ABC):
 
     @abstractmethod
     def keys(self, prefix: str) -> Iterator[str]:
-        """Every key under a prefix that ends in a slash."""
+        """Every key under a prefix that ends in a slash, even those that a killed writer left half put."""
 
     @abstractmethod
     def delete(self, keys: Iterable[str]) -> None:

@@ -1,12 +1,15 @@
 """Files in MinIO or any other S3."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
+from xml.etree.ElementTree import ParseError
 
 import certifi
+import tenacity
 import urllib3
 from minio import Minio
 from minio.credentials import (
@@ -25,7 +28,25 @@ from palmforge.manifest import verify
 from palmforge.settings import Settings
 from palmforge.storage.base import CHUNK_BYTES, Storage, StoredFile
 
+log = logging.getLogger(__name__)
 _PART_BYTES = 16 * 2**20
+# S3 asks for patience with these, as in `SlowDown`. A store that is away is reported at once.
+_RETRIES = urllib3.Retry(
+    total=6,
+    connect=1,
+    read=1,
+    other=1,
+    status_forcelist=(429, 500, 502, 503, 504),
+    allowed_methods=None,
+    backoff_factor=0.1,
+    backoff_jitter=0.1,
+    respect_retry_after_header=False,
+    raise_on_status=False,
+)
+
+
+class _Unconfirmed(UnavailableError):
+    """An upload failed in a way that the client takes for success, or does not try again."""
 
 
 class S3Storage(Storage):
@@ -40,13 +61,9 @@ class S3Storage(Storage):
     def put(self, key: str, path: Path) -> str:
         if not self._has_bucket:
             self.check()
-        # The client sends each part's digest, and the server refuses a part that differs.
-        with _translated(key):
-            result = self._client.fput_object(
-                bucket_name=self._bucket, object_name=key, file_path=str(path), part_size=_PART_BYTES
-            )
+        tag = self._upload(key, path)
         path.unlink()
-        return result.etag or ""
+        return tag
 
     def fetch(self, file: StoredFile, folder: Path) -> Path:
         path = folder / Path(file.name).name
@@ -76,10 +93,12 @@ class S3Storage(Storage):
         with _translated(prefix):
             for found in self._client.list_objects(bucket_name=self._bucket, prefix=prefix, recursive=True):
                 yield str(found.object_name)
+            yield from sorted({key for key, _ in self._unfinished() if key.startswith(prefix)})
 
     def delete(self, keys: Iterable[str]) -> None:
         with _translated("A file"):
-            doomed = map(DeleteObject, keys)
+            self._abort(names := set(keys))
+            doomed = map(DeleteObject, names)
             errors = list(self._client.remove_objects(bucket_name=self._bucket, delete_object_list=doomed))
         if errors:
             raise UnavailableError(f"The object store refused to delete a file ({errors[0].code}).")
@@ -102,11 +121,56 @@ class S3Storage(Storage):
                 bucket_name=self._bucket, object_name=file.key, expires=timedelta(seconds=expires_in)
             )
 
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception_type(_Unconfirmed),
+        stop=tenacity.stop_after_attempt(3),
+        wait=tenacity.wait_random_exponential(multiplier=0.2),
+        reraise=True,
+    )
+    def _upload(self, key: str, path: Path) -> str:
+        # The client sends each part's digest, and the server refuses a part that differs.
+        with _translated(key):
+            result = self._client.fput_object(
+                bucket_name=self._bucket, object_name=key, file_path=str(path), part_size=_PART_BYTES
+            )
+            if not result.etag:  # S3 answers 200 before it joins the parts, and then may send an error.
+                self._abort({key})
+                raise _Unconfirmed("The object store did not confirm an upload.")
+        return result.etag
+
+    # The client has no public call for unfinished uploads, so its version is pinned.
+
+    def _unfinished(self) -> Iterator[tuple[str, str]]:
+        """The key and id of each multipart upload. MinIO lists them all, or one key's, but no prefix's."""
+        after_key = after_id = None
+        while True:
+            try:
+                page = self._client._list_multipart_uploads(
+                    bucket_name=self._bucket, key_marker=after_key, upload_id_marker=after_id
+                )
+            except S3Error as error:
+                if error.code not in ("AccessDenied", "NotImplemented"):
+                    raise
+                log.warning("Unfinished uploads stay in the bucket: allow s3:ListBucketMultipartUploads.")
+                return
+            yield from ((upload.object_name, str(upload.upload_id)) for upload in page.uploads)
+            if not page.is_truncated:
+                return
+            after_key, after_id = page.next_key_marker, page.next_upload_id_marker
+
+    def _abort(self, keys: set[str]) -> None:
+        for key, upload_id in [upload for upload in self._unfinished() if upload[0] in keys]:
+            try:
+                self._client._abort_multipart_upload(self._bucket, key, upload_id)
+            except S3Error as error:
+                if error.code != "NoSuchUpload":
+                    raise
+
 
 def _client(endpoint: str, settings: Settings) -> Minio:
     http = urllib3.PoolManager(
         timeout=urllib3.Timeout(connect=3, read=30),
-        retries=urllib3.Retry(total=1, backoff_factor=0.1),
+        retries=_RETRIES,
         maxsize=16,
         ca_certs=str(settings.s3_ca_file or certifi.where()),
     )
@@ -155,7 +219,10 @@ def _translated(name: str) -> Iterator[None]:
             raise DamagedError(f"{name} is missing.") from None
         if error.code in ("XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded"):
             raise DiskFullError("The object store is full. Free some space and try again.") from error
-        raise UnavailableError(f"The object store refused a request ({error.code}).") from error
+        kind = _Unconfirmed if error.code in ("RequestTimeout", "NoSuchUpload") else UnavailableError
+        raise kind(f"The object store refused a request ({error.code}).") from error
+    except ParseError as error:
+        raise _Unconfirmed("The object store's answer broke off.") from error
     except (MinioException, urllib3.exceptions.HTTPError) as error:
         reason = type(getattr(error, "reason", None) or error).__name__
         raise UnavailableError(f"The object store cannot be reached ({reason}).") from error

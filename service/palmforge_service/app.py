@@ -48,10 +48,11 @@ def create_app(settings: Settings, host: str = "127.0.0.1") -> FastAPI:
     access, metrics = Access(backend, host), Metrics(backend.ledger)
     queues = () if backend.broker else QUEUES
     require_device(settings, queues)
+    executor = Executor(backend, KINDS, all_lanes(queues), queues)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with closing(backend), Executor(backend, KINDS, all_lanes(queues), queues) as executor:
+        with closing(backend), executor:
             app.state.scratch = executor.workspace.scratch
             yield
 
@@ -66,6 +67,7 @@ def create_app(settings: Settings, host: str = "127.0.0.1") -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend, app.state.access, app.state.metrics = backend, access, metrics
+    app.state.executor = executor
     for noun in (jobs, datasets, models, uploads):
         app.include_router(noun.router, responses=problems(401, 403, 413, 422, 503))
     app.include_router(probes.router)
@@ -88,4 +90,7 @@ def serve(settings: Settings, host: str = "127.0.0.1", port: int = 8000) -> None
     log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
     # Uvicorn's access log would hold signed URLs.
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=10)
-    uvicorn.Server(config).run([listener])
+    try:
+        uvicorn.Server(config).run([listener])
+    finally:
+        app.state.executor.raise_for_device()

@@ -9,8 +9,9 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
 import psycopg
@@ -117,6 +118,25 @@ class Servers:
             "PALMFORGE_S3_SECRET_KEY": self.password,
         }
 
+    @contextmanager
+    def pooled(self, url):
+        """The same database through PgBouncer in transaction mode, whose clients take turns on two servers."""
+        port, direct = free_port(), urlsplit(url)
+        config = self._folder / f"pgbouncer{port}.ini"
+        config.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={direct.port} user=tester\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
+        )
+        pooled = url.replace(f":{direct.port}/", f":{port}/")
+        command = [_program("pgbouncer"), config, *(["--user=nobody"] if os.geteuid() == 0 else [])]
+        bouncer = Process(command, config.with_suffix(".log"), ready=lambda: not psycopg.connect(pooled).close())
+        try:
+            bouncer.start()
+            yield pooled
+        finally:
+            bouncer.kill()
+
     def _postgres(self):
         port, data = free_port(), self._folder / "postgres"
         self.postgres_url = f"postgresql://tester:{self.password}@127.0.0.1:{port}"
@@ -157,7 +177,7 @@ class Servers:
 
 
 def _program(name):
-    path = shutil.which(name)
+    path = shutil.which(name) or shutil.which(name, path="/usr/sbin")
     assert path, f"The tests need {name} on PATH. .ci/run installs it."
     return Path(path).resolve()
 

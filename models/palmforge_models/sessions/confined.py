@@ -1,7 +1,7 @@
 """Sessions whose graph runs in a process of its own, under its folder's limits.
 
-The process serves several channels, so that threads can run the graph at once. It ends when it has been idle
-for a while, and the next run starts another.
+The process serves several channels, so that threads can run the graph at once. It ends with its session, or
+when it has been idle for a while, and then the next run starts another.
 """
 
 import os
@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
-import time
+import weakref
 from collections.abc import Sequence
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
@@ -25,7 +25,8 @@ from palmforge_models.sessions.limits import Limits
 
 _MOST_CHANNELS = 16
 _WATCH_SECONDS = 0.02
-_sessions: dict[tuple[Path, Device], "ConfinedSession"] = {}
+_sessions: "weakref.WeakValueDictionary[tuple[Path, Device], ConfinedSession]" = weakref.WeakValueDictionary()
+_opening = threading.Lock()
 
 
 class _Retired(Exception):
@@ -39,9 +40,13 @@ class _Suspect(Exception):
         self.error = error
 
 
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    process.wait()
+
+
 class _Process:
     def __init__(self, path: Path, device: Device, channels: int) -> None:
-        self.channels, self.used_at = channels, time.monotonic()
         self._limits, self._most_memory = Limits.of(path.parent), sys.maxsize
         self._ended_by: Exception | None = None
         ours, theirs = zip(*(Pipe() for _ in range(channels + 1)), strict=True)
@@ -58,6 +63,7 @@ class _Process:
             pass_fds=descriptors,
             start_new_session=True,
         )
+        self._kill = weakref.finalize(self, _kill, self._popen)
         for end in theirs:
             end.close()
         self._control, self._free = ours[0], SimpleQueue[Connection]()
@@ -74,7 +80,6 @@ class _Process:
         try:
             return self._exchange(channel, (outputs, dict(feed)))
         finally:
-            self.used_at = time.monotonic()
             self._free.put(channel)
 
     @property
@@ -84,8 +89,7 @@ class _Process:
     def end(self, cause: Exception) -> None:
         """Runs that are under way raise `cause`."""
         self._ended_by = self._ended_by or cause
-        self._popen.kill()
-        self._popen.wait()
+        self._kill()
 
     def _exchange(self, channel: Connection, request: Any) -> Any:
         try:
@@ -122,32 +126,26 @@ class ConfinedSession(Session):
         self._channels = min(allowed_cores(), _MOST_CHANNELS)
         self._starting = threading.Lock()
         self._process: _Process | None = None
-        self._users: set[int] = set()
 
     def run(self, outputs: Sequence[str] | None, feed: Feed) -> list[np.ndarray]:
-        self._users.add(threading.get_ident())
-        try:
-            doubted = False
-            while True:
-                process = self.started()
-                try:
-                    return process.run(outputs, feed)
-                except _Retired:
-                    continue
-                except _Suspect as suspect:
-                    # Other runs may have taken its memory, and a new process finds out a broken GPU.
-                    self._channels = 1
-                    process.end(_Retired())
-                    if doubted:
-                        raise suspect.error from None
-                    doubted = True
-        finally:
-            self._users.discard(threading.get_ident())
+        doubted = False
+        while True:
+            process = self.started()
+            try:
+                return process.run(outputs, feed)
+            except _Retired:
+                continue
+            except _Suspect as suspect:
+                # Other runs may have taken its memory, and a new process finds out a broken GPU.
+                self._channels = 1
+                process.end(_Retired())
+                if doubted:
+                    raise suspect.error from None
+                doubted = True
 
     def started(self) -> _Process:
         with self._starting:
             while self._process is None or not self._process.alive:
-                _make_room()
                 self._process = process = _Process(self._path, self._device, self._channels)
                 try:
                     super().__init__(*process.load())
@@ -162,29 +160,17 @@ class ConfinedSession(Session):
         if process := self._process:
             process.end(cause)
 
-    @property
-    def idle_since(self) -> float | None:
-        """None while it works, or has no process."""
-        process = self._process
-        busy = self._users or self._starting.locked()
-        return process.used_at if process and process.alive and not busy else None
-
 
 def open_confined(path: Path, device: Device) -> Session:
-    session = _sessions.setdefault((path, device), ConfinedSession(path, device))
+    with _opening:
+        session = _sessions.setdefault((path, device), ConfinedSession(path, device))
     session.started()
     return session
 
 
 def interrupt(folder: Path) -> None:
-    """Kill the processes of a folder's graphs. Runs that are under way raise `GraphInterruptedError`."""
-    for (path, _), session in list(_sessions.items()):
-        if path.parent == folder:
-            session.end(GraphInterruptedError("The model's run was interrupted."))
-
-
-def _make_room() -> None:
-    """Each process may hold memory up to its limit, so only one idle one is kept."""
-    others = [(since, each) for each in list(_sessions.values()) if (since := each.idle_since)]
-    for _, session in sorted(others, key=lambda other: other[0])[:-1]:
-        session.end(_Retired())
+    """Kill the processes of the graphs under a folder. Runs under way raise `GraphInterruptedError`."""
+    with _opening:
+        sessions = [session for (path, _), session in _sessions.items() if path.is_relative_to(folder)]
+    for session in sessions:
+        session.end(GraphInterruptedError("The model's run was interrupted."))

@@ -1,5 +1,7 @@
 """Probes and metrics. They need no key, and show nothing of any project."""
 
+from collections.abc import Callable
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -18,16 +20,23 @@ async def healthz() -> dict[str, str]:
 
 @router.get("/readyz", responses=problems(503))
 def readyz(request: Request) -> dict[str, str]:
-    """The ledger, the storage and the broker, if there is one, all answer."""
-    backend, failures = request.app.state.backend, []
-    for part in filter(None, (backend.ledger.database, backend.storage, backend.broker)):
+    """The ledger and the storage answer. Without the broker it still takes requests, as `degraded`."""
+    backend = request.app.state.backend
+    needed = _failures(backend.ledger.database.check, backend.storage.check)
+    wanted = _failures(backend.broker.check) if backend.broker else []
+    if needed:
+        raise UnavailableError(" ".join(needed + wanted))
+    return {"status": "degraded", "detail": wanted[0]} if wanted else {"status": "ok"}
+
+
+def _failures(*checks: Callable[[], None]) -> list[str]:
+    failures = []
+    for check in checks:
         try:
-            part.check()
+            check()
         except UnavailableError as error:
             failures.append(str(error))
-    if failures:
-        raise UnavailableError(" ".join(failures))
-    return {"status": "ok"}
+    return failures
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

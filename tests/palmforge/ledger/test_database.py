@@ -4,13 +4,16 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import insert, text
 
 from palmforge.errors import SettingsError, UnavailableError
+from palmforge.ledger import Lane
 from palmforge.ledger.database import Database, upgrade
-from palmforge.ledger.schema import REVISION, metadata
+from palmforge.ledger.schema import REVISION, jobs, metadata
 from palmforge.settings import Settings
 from tests.support.servers import free_port
+
+OLD_JOB = {"project": "p", "kind": "synthesis", "queue": "synthesis", "pace": 2, "input": {"seed": 1}}
 
 
 def test_the_migrations_make_the_tables_that_a_new_ledger_has(ledger):
@@ -19,6 +22,19 @@ def test_the_migrations_make_the_tables_that_a_new_ledger_has(ledger):
         context = MigrationContext.configure(connection, opts={"compare_type": True})
         assert context.get_current_revision() == REVISION
         assert compare_metadata(context, metadata) == []
+
+
+def test_a_ledger_of_the_first_release_keeps_its_tasks(ledger):
+    with ledger.database.engine.connect() as connection:
+        upgrade(connection, "0001")
+        connection.execute(insert(jobs), {"id": "job-1", **OLD_JOB})
+        columns = "job_id, number, state, attempt, failures, progressed, completed, due_at"
+        connection.execute(text(f"INSERT INTO tasks ({columns}) VALUES ('job-1', 0, 'ready', 3, 1, false, 0, 0)"))
+    task = ledger.tasks.claim("w", ledger.tasks.waiting("w", Lane(["synthesis"])))
+    assert (task.job_id, task.input, task.attempt) == ("job-1", {"seed": 1}, 4)
+    assert ledger.tasks.expire("w") == 1
+    with ledger.database.read() as connection:
+        assert connection.execute(text("SELECT failures, losses FROM tasks")).all() == [(1, 1)]
 
 
 def test_many_processes_can_create_one_ledger_at_once(settings):

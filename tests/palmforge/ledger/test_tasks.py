@@ -2,13 +2,15 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
 from palmforge.errors import ConflictError, QueueFullError
-from palmforge.ledger import Ledger, NewJob, Pace, Reply, Report, Result
-from palmforge.resources import JobError
+from palmforge.ledger import Lane, Ledger, NewJob, NewResource, Pace, Reply, Report, Result
+from palmforge.resources import JobError, Upload
 from palmforge.storage import StoredFile
 from tests.support.servers import eventually
 
@@ -19,13 +21,13 @@ def add(ledger, reply=None, most=100, **fields):
     return ledger.jobs.add(NewJob("p", "synthesis", "synthesis", 2, {}, **fields), most, reply).id
 
 
-def claim(ledger, worker="w"):
-    return ledger.tasks.claim(worker, ledger.tasks.waiting(["synthesis"], list(Pace)))
+def claim(ledger, worker="w", **lane):
+    return ledger.tasks.claim(worker, ledger.tasks.waiting(worker, Lane(["synthesis"], list(Pace), **lane)))
 
 
 def fanned_out(ledger, parts):
     job_id = add(ledger)
-    first = ledger.tasks.claim("w", ledger.tasks.waiting(["synthesis"], list(Pace), job_id))
+    first = claim(ledger, job_id=job_id)
     ledger.tasks.commit(first, Result(parts=parts, total=10 * parts), Report())
     return job_id
 
@@ -169,3 +171,52 @@ def test_admission_checks_the_queue_and_what_the_job_needs(ledger):
 
 def test_files_of_a_job_that_this_ledger_does_not_know_are_left_alone(ledger):
     assert ledger.files.orphans("job-other", ["jobs/job-other/1-1/a.tar"]) == []
+
+
+def test_rival_requests_cannot_pass_the_limit_together(ledger):
+    def admitted(_):
+        with suppress(QueueFullError):
+            return add(ledger, most=20)
+
+    with ThreadPoolExecutor(12) as pool:
+        assert len(list(filter(None, pool.map(admitted, range(60))))) == 20
+
+
+def test_a_vanished_worker_costs_no_try_but_a_crashed_process_does(ledger):
+    vanishing = add(ledger)
+    for _ in range(4 * 3):
+        assert claim(ledger).job_id == vanishing
+        ledger.tasks.expire("w")
+    crashing = add(ledger)
+    for _ in range(3):
+        assert eventually(lambda: claim(ledger)).job_id == crashing
+        ledger.tasks.expire("w", crashed=True)
+    for job_id, tries in ((vanishing, 12), (crashing, 3)):
+        error = ledger.jobs.get("p", job_id).error
+        assert (error.code, f"in {tries} tries" in error.message) == ("worker_lost", True)
+
+
+def test_a_task_that_kills_its_worker_does_not_take_its_neighbour_along(ledger):
+    killer, neighbour = add(ledger), add(ledger)
+    for _ in range(2):
+        assert claim(ledger, job_id=killer) and claim(ledger, job_id=neighbour)
+        ledger.tasks.expire("w")
+    assert claim(ledger, "w+child", job_id=killer)
+    assert claim(ledger, job_id=neighbour) is None
+    assert claim(ledger, "another", job_id=neighbour)
+
+
+def test_a_project_holds_one_lane_for_its_own_models_and_none_of_the_starters(ledger):
+    def preview(project, needs):
+        for each in needs:
+            view = Upload(id=each, bytes=0, sha256=None, created_at=datetime.now(UTC))
+            ledger.resources.add(project, NewResource("upload", view), [])
+        return ledger.jobs.add(NewJob(project, "preview", "synthesis", 0, {}, needs=needs), 100).id
+
+    slow, second, theirs, plain = preview("a", ["1"]), preview("a", ["2"]), preview("b", ["3"]), preview("a", [])
+    assert claim(ledger, job_id=slow, stored_models=True)
+    assert claim(ledger, stored_models=False).job_id == plain
+    assert claim(ledger, stored_models=False) is None
+    assert claim(ledger, stored_models=True).job_id == theirs
+    assert claim(ledger, stored_models=True) is None
+    assert claim(ledger, "another", stored_models=True).job_id == second

@@ -35,8 +35,9 @@ def work(settings: Settings, queues: Sequence[str]) -> None:
         stopped = threading.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: stopped.set())
-        with Executor(backend, KINDS, all_lanes(queues), queues):
+        with Executor(backend, KINDS, all_lanes(queues), queues) as executor:
             stopped.wait()
+        executor.raise_for_device()
 
 
 def migrate(settings: Settings) -> None:

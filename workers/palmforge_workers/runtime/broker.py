@@ -21,9 +21,9 @@ def celery_app(settings: Settings) -> Celery:
         raise SettingsError("PALMFORGE_BROKER_URL must be a redis:// or rediss:// URL.")
     app = Celery("palmforge", broker=url, set_as_current=False)
     app.conf.update(
-        # Celery's own default for rediss:// checks no certificate.
-        broker_use_ssl={"ssl_cert_reqs": "required"}
-        if url.startswith("rediss") and "ssl_" not in url
+        # Celery's own default for rediss:// checks no certificate. `ssl_` options in the URL replace these.
+        broker_use_ssl={"ssl_cert_reqs": "required", "ssl_check_hostname": True}
+        if url.startswith("rediss")
         else None,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,

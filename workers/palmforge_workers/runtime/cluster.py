@@ -6,7 +6,8 @@ import signal
 import socket
 import threading
 from collections.abc import Sequence
-from functools import cache
+from contextlib import closing
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -15,12 +16,14 @@ from celery.worker import state
 from celery.worker.control import control_command
 
 from palmforge.errors import UnavailableError
+from palmforge.ledger import Lane
 from palmforge.logs import configure_logs
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.broker import WAKE, WORK, celery_app
-from palmforge_workers.runtime.executor import Executor, quick_lanes
+from palmforge_workers.runtime.executor import Executor, leave, quick_lanes
 from palmforge_workers.runtime.kind import Kinds
-from palmforge_workers.runtime.runner import Lane, Runner
+from palmforge_workers.runtime.runner import Runner
+from palmforge_workers.runtime.sweep import recover
 from palmforge_workers.runtime.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -34,7 +37,7 @@ def run_celery_worker(backend: Backend, kinds: Kinds, queues: Sequence[str]) -> 
     def wake_if_idle() -> None:
         """Makes up for lost messages. A busy worker sends none, so messages cannot pile up."""
         for queue in () if state.active_requests else queues:
-            if backend.ledger.tasks.waiting([queue], main.paces):
+            if backend.ledger.tasks.waiting(executor.workspace.id, Lane([queue])):
                 backend.wake(queue)
 
     def shut_down(**_: Any) -> None:
@@ -57,6 +60,7 @@ def run_celery_worker(backend: Backend, kinds: Kinds, queues: Sequence[str]) -> 
             without_mingle=True,
             without_heartbeat=True,
         ).start()
+    executor.raise_for_device()
 
 
 @signals.setup_logging.connect
@@ -74,7 +78,7 @@ def _child_backend(app: Celery) -> Backend:
 def work(task: Any) -> None:
     """Run whatever the ledger has for this worker's queues."""
     settings, kinds, worker_id, lane = task.app.conf.palmforge
-    workspace, terminated = Workspace(settings.data_dir, worker_id), threading.Event()
+    workspace, terminated = Workspace(settings.data_dir, worker_id).child(), threading.Event()
     runner = Runner(
         _child_backend(task.app),
         kinds,
@@ -82,11 +86,15 @@ def work(task: Any) -> None:
         lane,
         shutting_down=lambda: terminated.is_set() or workspace.asked_to_stop,
         on_stall=lambda: os._exit(1),  # Celery starts a new child.
+        on_broken_device=partial(leave, workspace, os.getppid()),
     )
     # Some supervisors signal the whole process group, which must not skip the checkpoint.
     previous = signal.signal(signal.SIGTERM, lambda *_: terminated.set())
     try:
-        runner.drain()
+        with closing(workspace):
+            workspace.open()
+            recover(runner.backend, workspace)  # Its predecessor may have died of the task.
+            runner.drain()
     except UnavailableError as error:
         log.warning("%s", error)
     finally:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from palmforge.ledger import Result, work_owner
 from palmforge.shards import Sample, file_sha256, read_shard
@@ -86,6 +86,13 @@ class Context(Catalog):
     def should_stop(self) -> bool:
         """Cheap. True after a cancel, a lost lease or SIGTERM: save a checkpoint, then raise `Stopped`."""
         return self._lease.should_stop()
+
+    def stop_wanted(self) -> Literal["now", "soon"] | None:
+        """For a task that only watches a process, and so must not count as alive by asking.
+
+        `soon` leaves time for a checkpoint. After `now`, none would be kept.
+        """
+        return "now" if self._lease.revoked else "soon" if self._lease.stopping else None
 
     def check(self) -> None:
         """Raise `Stopped` if the task should stop."""

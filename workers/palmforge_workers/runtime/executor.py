@@ -5,17 +5,20 @@ with no lanes.
 """
 
 import logging
+import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Self
 
-from palmforge.errors import DiskFullError, PalmforgeError, UnavailableError
-from palmforge.ledger import Pace
+from palmforge.errors import DiskFullError, PalmforgeError, SettingsError, UnavailableError
+from palmforge.ledger import Lane, Pace
+from palmforge_models.errors import DeviceError
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.kind import Kinds
-from palmforge_workers.runtime.runner import Lane, Runner
+from palmforge_workers.runtime.runner import Runner
 from palmforge_workers.runtime.sweep import recover, tidy
 from palmforge_workers.runtime.workspace import Workspace
 
@@ -25,18 +28,33 @@ _STOP_SECONDS = 60
 
 
 def quick_lanes(queues: Collection[str]) -> list[Lane]:
-    """Previews have a lane of their own, and small jobs one that opens when the main lanes are busy."""
+    """Small jobs have a lane that opens when the main lanes are busy, and previews have three.
+
+    One is for the starters. A project's own model may be slow, so a project gets one of the others at a time.
+    """
     if "synthesis" not in queues:
         return []
-    return [Lane(["synthesis"], [Pace.INSTANT]), Lane(["synthesis"], [Pace.SMALL], waited=2)]
+    previews = [Lane(["synthesis"], [Pace.INSTANT], stored_models=stored) for stored in (False, True, True)]
+    return [*previews, Lane(["synthesis"], [Pace.SMALL], waited=2)]
 
 
 def all_lanes(queues: Collection[str]) -> list[Lane]:
     return [*(Lane([queue]) for queue in queues), *quick_lanes(queues)]
 
 
+def leave(workspace: Workspace, pid: int, error: DeviceError) -> None:
+    """End a worker whose device has broken. CUDA does not recover within a process."""
+    first = not workspace.asked_to_stop
+    workspace.ask_to_stop(" ".join(str(error).split()))
+    if first:
+        os.kill(pid, signal.SIGTERM)
+
+
 class Executor:
-    """`queues` are announced as served. `on_sweep` runs after each sweep for lost tasks."""
+    """`queues` are announced as served. `on_sweep` runs after each sweep for lost tasks.
+
+    One that serves queues sends its own process SIGTERM if its device breaks.
+    """
 
     def __init__(
         self,
@@ -53,6 +71,7 @@ class Executor:
         self.idle = threading.Event()
         # Set when even the failure of a task could not be written down.
         self.disk_full: DiskFullError | None = None
+        self._fault = ""
         self._period = min(backend.settings.lease_seconds / 2, 5)
         self._ledger_was_away = False
         self._stopping = threading.Event()
@@ -77,6 +96,7 @@ class Executor:
         self._backend.listeners.remove(self.wake)
         with suppress(PalmforgeError):
             self._backend.ledger.fleet.leave(self.workspace.id)
+        self._fault = self.workspace.fault
         self.workspace.close()
 
     def stop(self) -> None:
@@ -84,6 +104,11 @@ class Executor:
         self._stopping.set()
         for bell in self._bells:
             bell.set()
+
+    def raise_for_device(self) -> None:
+        """After it has ended: raise if a broken device was why."""
+        if self._fault:
+            raise SettingsError(f"{self._fault} `palmforge doctor` may say more.", code=DeviceError.code)
 
     def wake(self, *_: object) -> None:
         for bell, thread in zip(self._bells, self._threads, strict=False):
@@ -97,6 +122,10 @@ class Executor:
             stalled.set()
             self._start_lane(lane)
 
+        def give_up(error: DeviceError) -> None:
+            self.stop()
+            leave(self.workspace, os.getpid(), error)
+
         def drain() -> None:
             runner.drain()
             self.idle.set()
@@ -108,6 +137,7 @@ class Executor:
             lane,
             lambda: self._stopping.is_set() or stalled.is_set(),
             replace,
+            give_up if self._queues else None,
         )
         bell = threading.Event()
         bell.set()

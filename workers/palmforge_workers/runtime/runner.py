@@ -2,36 +2,28 @@
 
 import logging
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from palmforge.errors import PalmforgeError, UnavailableError, naming_a_full_disk
-from palmforge.ledger import Claim, Pace
+from palmforge.ledger import Claim, Lane
 from palmforge.logs import about_job
 from palmforge.resources import JobError
-from palmforge_models.errors import ModelError
+from palmforge_models.errors import DeviceError, GraphInterruptedError, ModelError, OutOfMemoryError
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.kind import Kinds
 from palmforge_workers.runtime.lease import Lease, Stopped
-from palmforge_workers.runtime.sweep import remove_orphans
+from palmforge_workers.runtime.sweep import remove_orphans, scratch_prefix
 from palmforge_workers.runtime.workspace import Workspace
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Lane:
-    """Which tasks a runner takes, one at a time."""
-
-    queues: Collection[str]
-    paces: Collection[Pace] = (Pace.SMALL, Pace.NORMAL)
-    job_id: str | None = None
-    # Take only jobs that are this many seconds old and that nobody is working on.
-    waited: float = 0
+# What a lane may take depends on what the others run, so they take turns.
+_claiming = threading.Lock()
 
 
 @dataclass
@@ -42,15 +34,17 @@ class Runner:
     lane: Lane
     shutting_down: Callable[[], bool]
     on_stall: Callable[[], None] = lambda: None
+    on_broken_device: Callable[[DeviceError], None] | None = None
+    """Ends the worker, whose task goes back uncounted. With none, no other worker is coming: the job fails."""
 
     def claim(self) -> Claim | None:
-        tasks, lane = self.backend.ledger.tasks, self.lane
-        while not self.shutting_down():
-            waiting = tasks.waiting(lane.queues, lane.paces, lane.job_id, lane.waited)
-            if not waiting:
-                break
-            if claim := tasks.claim(self.workspace.id, waiting):
-                return claim
+        tasks, worker = self.backend.ledger.tasks, self.workspace.id
+        while not self.shutting_down() and (waiting := tasks.waiting(worker, self.lane)):
+            with _claiming:
+                if self.lane.stored_models:
+                    waiting = tasks.waiting(worker, self.lane)
+                if claim := tasks.claim(worker, waiting):
+                    return claim
             time.sleep(0.01)  # Another worker is in the middle of taking the last one.
         return None
 
@@ -80,7 +74,10 @@ class Runner:
         claim = lease.claim
         kind = self.kinds[claim.kind]
         spec = kind.spec.parse(claim.input)
-        with tempfile.TemporaryDirectory(dir=self.workspace.scratch, ignore_cleanup_errors=True) as scratch:
+        with tempfile.TemporaryDirectory(
+            prefix=scratch_prefix(claim), dir=self.workspace.scratch, ignore_cleanup_errors=True
+        ) as scratch:
+            lease.hurry = lambda: self._interrupt_graphs(claim, Path(scratch))
             context = Context(self.backend, self.workspace, lease, Path(scratch))
             if kind.parts and claim.is_part:
                 kind.parts.run(spec, context, claim.number - 1)
@@ -92,9 +89,20 @@ class Runner:
             raise Stopped
         self.backend.discard(unused)
 
+    def _interrupt_graphs(self, claim: Claim, scratch: Path) -> None:
+        from palmforge_models.sessions.confined import interrupt
+
+        interrupt(scratch)
+        for needed in self.backend.ledger.jobs.needs(claim.job_id):
+            interrupt(self.workspace.models / needed)
+
     def _give_back(self, lease: Lease, error: Exception) -> None:
         claim, tasks = lease.claim, self.backend.ledger.tasks
         cause, final = _diagnose(error)
+        if isinstance(error, DeviceError) and self.on_broken_device:
+            log.error("This worker leaves. %s", error)
+            self.on_broken_device(error)
+            cause = None
         if cause:
             log.error("Task %d failed. %s", claim.number, cause.message, exc_info=None if final else error)
         else:
@@ -110,10 +118,14 @@ class Runner:
 
 def _diagnose(error: Exception) -> tuple[JobError | None, bool]:
     """What to tell the user, and whether trying again is pointless."""
-    if isinstance(error, Stopped):
+    if isinstance(error, Stopped | GraphInterruptedError):
         return None, False
+    if isinstance(error, MemoryError):
+        error = OutOfMemoryError("The worker ran out of memory. Give it more, or make the job smaller.")
     # A file name in a message can hold bytes that are not text.
     message = str(error).encode(errors="replace").decode()[:4000]
-    if isinstance(error, PalmforgeError | ModelError):
+    if isinstance(error, ModelError):
+        return JobError(code=error.code, message=message), error.final
+    if isinstance(error, PalmforgeError):
         return JobError(code=error.code, message=message), not isinstance(error, UnavailableError)
     return JobError(code="internal_error", message=f"{type(error).__name__}: {message}"), False

@@ -1,29 +1,58 @@
 """Housekeeping: take back lost tasks, and remove what is orphaned or has been kept long enough."""
 
 import logging
+import re
 import shutil
 from itertools import groupby
 
+from palmforge.ledger import Claim
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.workspace import Workspace
 
 log = logging.getLogger(__name__)
 _DAY = 86_400
+_SCRATCH_NAME = re.compile(r"(job[^.]+)\.(\d+)\.(\d+)\.")
+
+
+def scratch_prefix(claim: Claim) -> str:
+    """By its name, a sweep can tell whether a folder's attempt is still running."""
+    return f"{claim.job_id}.{claim.task_id}.{claim.attempt}."
 
 
 def recover(backend: Backend, workspace: Workspace) -> None:
     """Cheap, and run by every process every few seconds."""
-    ledger = backend.ledger
-    lost = ledger.tasks.expire()
-    for worker in workspace.dead_neighbours():
-        lost += ledger.tasks.expire(dead_worker=worker)
-        ledger.fleet.leave(worker)
-    if lost:
+    if lost := _bury_dead(backend, workspace) + backend.ledger.tasks.expire():
         log.warning("Took back %d task(s) from lost workers.", lost)
-    # A deleted model's donor textures must not live on in a cache.
-    if cached := {folder.name for folder in workspace.models.iterdir()}:
-        for model_id in cached - ledger.resources.existing(cached):
-            shutil.rmtree(workspace.models / model_id, ignore_errors=True)
+    _drop_stale_copies(backend, workspace)
+
+
+def clear_local(backend: Backend) -> None:
+    """Remove what workers on this machine, dead or alive, still hold of deleted things and ended tasks."""
+    nobody = Workspace(backend.settings.data_dir)
+    _bury_dead(backend, nobody)
+    for workspace in nobody.neighbours():
+        _drop_stale_copies(backend, workspace)
+
+
+def _bury_dead(backend: Backend, workspace: Workspace) -> int:
+    lost = 0
+    for dead in workspace.dead_neighbours():
+        lost += backend.ledger.tasks.expire(dead.id, crashed=dead.shares_worker_with(workspace))
+        backend.ledger.fleet.leave(dead.id)
+    return lost
+
+
+def _drop_stale_copies(backend: Backend, workspace: Workspace) -> None:
+    stale = []
+    if cached := {folder.name for folder in workspace.models.glob("*")}:
+        stale += [workspace.models / name for name in cached - backend.ledger.resources.existing(cached)]
+    # A task that hangs never removes its own.
+    named = ((folder, _SCRATCH_NAME.match(folder.name)) for folder in workspace.scratch.glob("*"))
+    if attempts := {folder: (name[1], (int(name[2]), int(name[3]))) for folder, name in named if name}:
+        running = backend.ledger.tasks.running({job_id for job_id, _ in attempts.values()})
+        stale += [folder for folder, (job, its) in attempts.items() if job in running and its not in running[job]]
+    for folder in stale:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def tidy(backend: Backend) -> None:
