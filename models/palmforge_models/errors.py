@@ -27,6 +27,16 @@ class DivergedError(ModelError):
     code = "training_diverged"
 
 
+class CollapsedError(ModelError):
+    """A trained generator paints one palm, whatever its condition."""
+
+    code = "generator_collapsed"
+
+
+class NoSpaceError(ModelError):
+    code = "disk_full"
+
+
 class OutOfMemoryError(ModelError):
     code = "out_of_memory"
 

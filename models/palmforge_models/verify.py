@@ -26,6 +26,8 @@ def check_model(folder: Path, limits: Limits | None = None) -> ModelCard:
     (limits or Limits()).confine(folder)
     try:
         session = open_session(folder / GRAPH)
+        for variant in folder.glob("model.*.onnx"):
+            _require_same_ports(session, variant)
         found, expected = (
             _run_generator(folder, card) if card.kind == "generator" else _run_recognizer(session, card)
         )
@@ -39,6 +41,14 @@ def check_model(folder: Path, limits: Limits | None = None) -> ModelCard:
     if found != expected:
         raise InputError(f"{GRAPH} gives {found}, but its card promises {expected}.")
     return card
+
+
+def _require_same_ports(session: Session, variant: Path) -> None:
+    def ports(of: Session) -> list[tuple[str, str]]:
+        return sorted((port.name, port.type) for port in (*of.get_inputs(), *of.get_outputs()))
+
+    if ports(open_session(variant)) != ports(session):
+        raise InputError(f"{variant.name} must have the inputs and outputs of {GRAPH}.")
 
 
 def _run_generator(folder: Path, card: ModelCard) -> tuple[str, str]:

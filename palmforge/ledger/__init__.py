@@ -10,7 +10,18 @@ from palmforge.ledger.resources import NewResource, Resources
 from palmforge.ledger.tasks import Tasks
 from palmforge.settings import Settings
 
-__all__ = ["Claim", "Lane", "Ledger", "NewJob", "NewResource", "Pace", "Reply", "Report", "Result", "work_owner"]
+__all__ = [
+    "Claim",
+    "Lane",
+    "Ledger",
+    "NewJob",
+    "NewResource",
+    "Pace",
+    "Reply",
+    "Report",
+    "Result",
+    "work_owner",
+]
 
 
 class Ledger:

@@ -157,7 +157,9 @@ def _url(settings: Settings) -> URL:
 def _postgresql_options(url: URL) -> dict[str, int | None]:
     timeouts = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 20}
     # Behind PgBouncer, the next transaction may reach a server that never saw a prepared statement.
-    return {"prepare_threshold": None} | {name: value for name, value in timeouts.items() if name not in url.query}
+    return {"prepare_threshold": None} | {
+        name: value for name, value in timeouts.items() if name not in url.query
+    }
 
 
 def _configure_sqlite(connection: Any, _: Any) -> None:

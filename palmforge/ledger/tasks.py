@@ -117,7 +117,9 @@ class Tasks:
             found = connection.execute(select(tasks.c.job_id, tasks.c.id).where(lost)).all()
         for job_id, task_id in found:
             with self._database.write() as connection:
-                self._release(connection, job_id, and_(lost, tasks.c.id == task_id), _CRASHED if crashed else _LOST)
+                self._release(
+                    connection, job_id, and_(lost, tasks.c.id == task_id), _CRASHED if crashed else _LOST
+                )
         return len(found)
 
     def running(self, job_ids: Collection[str]) -> dict[str, set[tuple[int, int]]]:
@@ -149,11 +151,15 @@ class Tasks:
         delay = settings.retry_seconds * 2 ** min(max(failures - 1, 0), 6) if failed else 0
         ready = update(tasks).where(tasks.c.id == task.id).values(failures=failures, losses=losses)
         connection.execute(ready.values(state="ready", due_at=Now() + delay if delay else 0))
+        if error is None and task.progressed:  # It has had its turn.
+            connection.execute(update(jobs).where(jobs.c.id == job_id).values(served_at=Now()))
         tries, most = (losses, _LOSSES_A_TRY * settings.max_tries) if lost else (failures, settings.max_tries)
         if error and final:
             _fail(connection, job_id, error.code, error.message)
         elif error and tries >= most:
-            _fail(connection, job_id, error.code, f"A task made no progress in {tries} tries. {error.message}")
+            _fail(
+                connection, job_id, error.code, f"A task made no progress in {tries} tries. {error.message}"
+            )
         return delay
 
     def _redo(self, connection: Connection, claim: Claim, parts: list[int]) -> None:

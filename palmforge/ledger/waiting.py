@@ -15,7 +15,9 @@ _SUSPECT_BESIDE = exists().where(_BESIDE, _other.c.losses >= _SUSPECT_LOSSES, ~_
 _READY = and_(
     tasks.c.state == "ready", tasks.c.due_at <= Now(), or_(tasks.c.losses < _SUSPECT_LOSSES, ~_SUSPECT_BESIDE)
 )
-_RUNNING = select(func.count()).where(tasks.c.state == "running", tasks.c.job_id == jobs.c.id).scalar_subquery()
+_RUNNING = (
+    select(func.count()).where(tasks.c.state == "running", tasks.c.job_id == jobs.c.id).scalar_subquery()
+)
 # Workers are shared evenly between jobs, and a job that has just been served goes to the back.
 _WAITING_JOBS = (
     select(jobs.c.id, jobs.c.status)

@@ -130,7 +130,9 @@ class Servers:
         )
         pooled = url.replace(f":{direct.port}/", f":{port}/")
         command = [_program("pgbouncer"), config, *(["--user=nobody"] if os.geteuid() == 0 else [])]
-        bouncer = Process(command, config.with_suffix(".log"), ready=lambda: not psycopg.connect(pooled).close())
+        bouncer = Process(
+            command, config.with_suffix(".log"), ready=lambda: not psycopg.connect(pooled).close()
+        )
         try:
             bouncer.start()
             yield pooled

@@ -35,6 +35,17 @@ def save_checkpoint(
     save_tensors(tensors, path, {"step": str(step), "curves": json.dumps(curves)})
 
 
+def fits(path: Path, modules: Sequence[nn.Module]) -> bool:
+    """Whether there is a checkpoint of these networks. An upgrade may have changed them since."""
+    if not path.exists():
+        return False
+    wanted = nn.ModuleList(modules).state_dict(prefix="weights/")
+    with safe_open(path, "pt") as stored:
+        names = [name for name in stored.keys() if name.startswith("weights/")]  # noqa: SIM118 (not a dict)
+        shapes = {name: stored.get_slice(name).get_shape() for name in names}
+    return shapes == {name: list(value.shape) for name, value in wanted.items()}
+
+
 def load_checkpoint(
     path: Path, modules: Sequence[nn.Module], optimizers: Sequence[torch.optim.Optimizer]
 ) -> tuple[int, Curves]:

@@ -17,9 +17,8 @@ from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader, Dataset
 
 from palmforge_models.errors import DivergedError
-from palmforge_models.parallel import usable_cores
 from palmforge_models.seeds import Rng, stream
-from palmforge_models.training.checkpoint import Curves, load_checkpoint, save_checkpoint
+from palmforge_models.training.checkpoint import Curves, fits, load_checkpoint, save_checkpoint
 from palmforge_models.training.config import CHECKPOINT, SHEET, Progress, Schedule
 
 Batch = dict[str, Tensor]
@@ -70,15 +69,17 @@ class _Steps(Dataset[dict[str, np.ndarray]]):
         return self.objective.batch(stream("batch", self.seed, step, self.rank), self.count)
 
 
-def batches(objective: Objective, schedule: Schedule, first: int, device: torch.device) -> Iterator[Batch]:
-    """On a GPU, loader processes work ahead into pinned memory. On a CPU they would only take cores away."""
-    on_gpu = device.type == "cuda"
+def batches(
+    objective: Objective, schedule: Schedule, first: int, device: torch.device, loaders: int = 0
+) -> Iterator[Batch]:
+    """So many loader processes work ahead. They are forked, since an objective cannot be pickled."""
     loader = DataLoader(
         _Steps(objective, schedule),
         batch_size=None,
         sampler=range(first, schedule.steps),
-        num_workers=min(16, max(1, usable_cores() // _rank_and_world()[1] - 1)) if on_gpu else 0,
-        pin_memory=on_gpu,
+        num_workers=loaders,
+        multiprocessing_context="fork" if loaders else None,
+        pin_memory=device.type == "cuda",
     )
     for batch in loader:
         yield {name: values.to(device, non_blocking=True) for name, values in batch.items()}
@@ -103,7 +104,12 @@ def take_step(phases: Sequence[Phase], batch: Batch, device: torch.device, mixed
 
 
 def train(
-    objective: Objective, schedule: Schedule, folder: Path, device: torch.device, watcher: Watcher
+    objective: Objective,
+    schedule: Schedule,
+    folder: Path,
+    device: torch.device,
+    watcher: Watcher,
+    loaders: int = 0,
 ) -> bool:
     """Go on from the checkpoint in `folder`, if there is one. False: stopped early, checkpoint written."""
     rank, world = _rank_and_world()
@@ -111,7 +117,7 @@ def train(
     optimizers = [phase.optimizer for phase in objective.phases]
     curves: Curves = []
     step = 0
-    if (folder / CHECKPOINT).exists():
+    if fits(folder / CHECKPOINT, modules):
         step, curves = load_checkpoint(folder / CHECKPOINT, modules, optimizers)
     phases = [
         Phase(nn.parallel.DistributedDataParallel(losses) if world > 1 else losses, optimizer)
@@ -121,7 +127,7 @@ def train(
     totals: Counter[str] = Counter()
     summed, saved_at = 0, time.monotonic()
 
-    for batch in batches(objective, schedule, step, device):
+    for batch in batches(objective, schedule, step, device, loaders):
         torch.manual_seed(int(stream("noise", schedule.seed, step, rank).integers(2**63)))
         for group in (group for optimizer in optimizers for group in optimizer.param_groups):
             group["lr"] = group.setdefault("full_lr", group["lr"]) * objective.rate_share(

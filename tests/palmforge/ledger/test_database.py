@@ -29,7 +29,9 @@ def test_a_ledger_of_the_first_release_keeps_its_tasks(ledger):
         upgrade(connection, "0001")
         connection.execute(insert(jobs), {"id": "job-1", **OLD_JOB})
         columns = "job_id, number, state, attempt, failures, progressed, completed, due_at"
-        connection.execute(text(f"INSERT INTO tasks ({columns}) VALUES ('job-1', 0, 'ready', 3, 1, false, 0, 0)"))
+        connection.execute(
+            text(f"INSERT INTO tasks ({columns}) VALUES ('job-1', 0, 'ready', 3, 1, false, 0, 0)")
+        )
     task = ledger.tasks.claim("w", ledger.tasks.waiting("w", Lane(["synthesis"])))
     assert (task.job_id, task.input, task.attempt) == ("job-1", {"seed": 1}, 4)
     assert ledger.tasks.expire("w") == 1

@@ -213,7 +213,12 @@ def test_a_project_holds_one_lane_for_its_own_models_and_none_of_the_starters(le
             ledger.resources.add(project, NewResource("upload", view), [])
         return ledger.jobs.add(NewJob(project, "preview", "synthesis", 0, {}, needs=needs), 100).id
 
-    slow, second, theirs, plain = preview("a", ["1"]), preview("a", ["2"]), preview("b", ["3"]), preview("a", [])
+    slow, second, theirs, plain = (
+        preview("a", ["1"]),
+        preview("a", ["2"]),
+        preview("b", ["3"]),
+        preview("a", []),
+    )
     assert claim(ledger, job_id=slow, stored_models=True)
     assert claim(ledger, stored_models=False).job_id == plain
     assert claim(ledger, stored_models=False) is None

@@ -3,11 +3,12 @@
 import itertools
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from palmforge.ledger import Result, work_owner
+from palmforge.ledger import Lane, Result, work_owner
 from palmforge.shards import Sample, file_sha256, read_shard
 from palmforge.storage import StoredFile
 from palmforge_workers.runtime.backend import Backend
@@ -28,14 +29,17 @@ class Context(Catalog):
     `threads` is None where a task may use every core.
     """
 
-    def __init__(self, backend: Backend, workspace: Workspace, lease: Lease, scratch: Path) -> None:
+    def __init__(
+        self, backend: Backend, workspace: Workspace, lease: Lease, scratch: Path, lane: Lane
+    ) -> None:
         super().__init__(backend, lease.claim.project)
         self.claim = lease.claim
         self.job_id = lease.claim.job_id
         self.scratch = scratch
         self.device, self.threads = backend.settings.device, backend.settings.threads
         self.result = Result()
-        self._workspace, self._lease = workspace, lease
+        self._workspace, self._lease, self._lane = workspace, lease, lane
+        self._next_look = 0.0
         self._serial = itertools.count()
 
     # Inputs
@@ -86,6 +90,15 @@ class Context(Catalog):
     def should_stop(self) -> bool:
         """Cheap. True after a cancel, a lost lease or SIGTERM: save a checkpoint, then raise `Stopped`."""
         return self._lease.should_stop()
+
+    def others_waiting(self) -> bool:
+        """Cheap. Whether another job could have this lane. To give way, save a checkpoint and raise `Stopped`."""
+        if time.monotonic() < self._next_look:
+            return False
+        waiting = self._lease.patiently(self.backend.ledger.tasks.waiting, self._workspace.id, self._lane)
+        found = any(job.id != self.job_id for job in waiting)
+        self._next_look = 0 if found else time.monotonic() + 1
+        return found
 
     def stop_wanted(self) -> Literal["now", "soon"] | None:
         """For a task that only watches a process, and so must not count as alive by asking.

@@ -78,7 +78,7 @@ class Runner:
             prefix=scratch_prefix(claim), dir=self.workspace.scratch, ignore_cleanup_errors=True
         ) as scratch:
             lease.hurry = lambda: self._interrupt_graphs(claim, Path(scratch))
-            context = Context(self.backend, self.workspace, lease, Path(scratch))
+            context = Context(self.backend, self.workspace, lease, Path(scratch), self.lane)
             if kind.parts and claim.is_part:
                 kind.parts.run(spec, context, claim.number - 1)
             else:

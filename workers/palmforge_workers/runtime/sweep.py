@@ -50,7 +50,9 @@ def _drop_stale_copies(backend: Backend, workspace: Workspace) -> None:
     named = ((folder, _SCRATCH_NAME.match(folder.name)) for folder in workspace.scratch.glob("*"))
     if attempts := {folder: (name[1], (int(name[2]), int(name[3]))) for folder, name in named if name}:
         running = backend.ledger.tasks.running({job_id for job_id, _ in attempts.values()})
-        stale += [folder for folder, (job, its) in attempts.items() if job in running and its not in running[job]]
+        stale += [
+            folder for folder, (job, its) in attempts.items() if job in running and its not in running[job]
+        ]
     for folder in stale:
         shutil.rmtree(folder, ignore_errors=True)
 
