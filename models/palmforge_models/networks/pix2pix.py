@@ -1,11 +1,12 @@
 """The pix2pix U-Net and PatchGAN (Isola et al., 2017), without dropout, so that images follow from seeds."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
-from palmforge_models.networks.layers import Doubling
+from palmforge_models.networks.doubling import Doubling
 
 
 def unet_widths(size: int, width: int) -> list[int]:
@@ -18,7 +19,9 @@ class Pix2PixGenerator(nn.Module):
         super().__init__()
         widths = unet_widths(size, width)
         self.down = nn.ModuleList([nn.Conv2d(condition_channels, width, 4, 2, 1)])
-        self.up = nn.ModuleList([nn.Sequential(nn.ReLU(), Doubling(2 * width, channels), nn.Tanh())])
+        self.up = nn.ModuleList(
+            [nn.Sequential(nn.ReLU(), Doubling(2 * width, channels, gain=0.1), nn.Tanh())]
+        )
         for level, (outer, inner) in enumerate(pairwise(widths), start=2):
             innermost = level == len(widths)
             norm = nn.Identity() if innermost else nn.BatchNorm2d(inner)
@@ -38,10 +41,20 @@ class Pix2PixGenerator(nn.Module):
         return features.float()
 
 
+def _layer_norm(channels: int) -> nn.Module:
+    return nn.GroupNorm(1, channels)
+
+
 class PatchGan(nn.Module):
     """Judges 70×70 patches. With no condition channels it ignores the condition, for unpaired training."""
 
-    def __init__(self, condition_channels: int, channels: int, width: int) -> None:
+    def __init__(
+        self,
+        condition_channels: int,
+        channels: int,
+        width: int,
+        norm: Callable[[int], nn.Module] = _layer_norm,
+    ) -> None:
         super().__init__()
         self.conditional = condition_channels > 0
         self.body = nn.Sequential(
@@ -49,7 +62,7 @@ class PatchGan(nn.Module):
         )
         for factor, stride in ((1, 2), (2, 2), (4, 1)):
             self.body.append(nn.Conv2d(width * factor, 2 * width * factor, 4, stride, 1, bias=False))
-            self.body.extend([nn.GroupNorm(1, 2 * width * factor), nn.LeakyReLU(0.2, True)])
+            self.body.extend([norm(2 * width * factor), nn.LeakyReLU(0.2)])
         self.body.append(nn.Conv2d(8 * width, 1, 4, 1, 1))
 
     def forward(self, condition: Tensor, images: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from palmforge_models.networks.cadain import CadainGenerator, ResnetEncoder
+from palmforge_models.networks.cadain import CadainGenerator, ResnetEncoder, TwoScaleCritic
 from palmforge_models.networks.layers import LATENT_SIZE, high_pass
 from palmforge_models.networks.light import LightCritic, LightEncoder, LightGenerator
 from palmforge_models.networks.pix2pix import PatchGan, Pix2PixGenerator
@@ -36,6 +36,8 @@ class Family:
     """The standard normal inputs after the condition: each one's shape for an image of a given side."""
     losses: Mapping[str, Callable[[Tensor, Tensor], Tensor]] = field(default_factory=dict)
     """Weighted terms of (painted, real) images, beside those of the recipe."""
+    scales: int = 1
+    """The scales at which the critic judges. Each counts in full."""
 
     def draw_noise(self, conditions: Tensor) -> dict[str, Tensor]:
         """Fresh noise for (n, y, x, channels) conditions."""
@@ -63,7 +65,7 @@ def _cadain(shape: Shape) -> Networks:
     return Networks(
         CadainGenerator(*shape),
         encoder=ResnetEncoder(shape.size, shape.channels, shape.width),
-        critic=PatchGan(0, shape.channels, shape.width),
+        critic=TwoScaleCritic(shape.channels, shape.width),
     )
 
 
@@ -72,5 +74,5 @@ _LATENT = {"latent": lambda size: (LATENT_SIZE,)}
 FAMILIES = {
     "light": Family(_light, _LATENT, {"detail": lambda fake, real: 6 * high_pass(fake - real).abs().mean()}),
     "pix2pix": Family(_pix2pix),
-    "cadain": Family(_cadain, _LATENT | {"noise": lambda size: (1, size, size // 2)}),
+    "cadain": Family(_cadain, _LATENT | {"noise": lambda size: (1, size, size // 2)}, scales=2),
 }

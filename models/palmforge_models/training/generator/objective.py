@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from palmforge_models.card import GRAPH, ModelCard
 from palmforge_models.donors import Donors
@@ -16,13 +17,16 @@ from palmforge_models.sheets import contact_sheet
 from palmforge_models.training.config import GeneratorConfig
 from palmforge_models.training.export import export_graph
 from palmforge_models.training.generator import textures
+from palmforge_models.training.generator.collapse import FULL_LENGTH, refuse_collapse
 from palmforge_models.training.generator.deployed import DeployedGenerator, load_weights, save_weights
 from palmforge_models.training.generator.families import FAMILIES, Shape
 from palmforge_models.training.generator.losses import CriticLosses, GeneratorLosses
+from palmforge_models.training.generator.precisions import write_faster_graphs
 from palmforge_models.training.loop import Phase
 
 _SHEET_ROWS, _SHEET_COLUMNS = 3, 4
 _LATENT_FIT_IMAGES = 512
+_EXPORT_IDENTITIES, _EXPORT_SAMPLES, _CHECKED_IMAGES = 10, 4, 12
 
 
 class GeneratorObjective:
@@ -46,16 +50,13 @@ class GeneratorObjective:
                 self._donors = textures.collect_backgrounds(self._card, palms)
         self._method = textures.drawn_method(self._card, self._donors)
         # Sheets show drawn identities only: a real palm's condition would be painted back into that palm.
-        rows = self._method.plan(_SHEET_ROWS, lambda done: None).repeat(_SHEET_COLUMNS, axis=0)
-        self._shown = torch.from_numpy(
-            np.stack([self._method.condition(row, stream(n)) for n, row in enumerate(rows)])
-        )
+        self._shown = self._drawn(_SHEET_ROWS, _SHEET_COLUMNS)
 
         self._family = FAMILIES[recipe.network]
         shape = Shape(config.size, self._shown.shape[-1], config.channels, config.width)
         self._networks = self._family.build(shape)
-        if start_from := getattr(config, "start_from", None):
-            load_weights(self._networks, start_from)
+        if config.start_from:
+            load_weights(self._networks, config.start_from)
         recognizer = None
         if self._recipe.identity:
             from palmforge_models.training.recognizer.objective import FrozenRecognizer
@@ -76,6 +77,12 @@ class GeneratorObjective:
             )
             for losses in updates
         ]
+
+    def _drawn(self, identities: int, samples: int) -> Tensor:
+        rows = self._method.plan(identities, lambda done: None).repeat(samples, axis=0)
+        return torch.from_numpy(
+            np.stack([self._method.condition(row, stream(n)) for n, row in enumerate(rows)])
+        )
 
     def batch(self, rng: Rng, count: int) -> dict[str, np.ndarray]:
         images, conditions = zip(*(self._pair(rng) for _ in range(count)), strict=True)
@@ -114,12 +121,21 @@ class GeneratorObjective:
         return contact_sheet(images.cpu().numpy(), _SHEET_COLUMNS)
 
     def export(self, folder: Path) -> None:
-        deployed, donors = self._deployed(), self._donors
+        deployed, donors = self._deployed().cpu().eval(), self._donors
+        conditions = self._drawn(_EXPORT_IDENTITIES, _EXPORT_SAMPLES)
+        torch.manual_seed(self._config.seed)
+        inputs = {"condition": conditions, **self._family.draw_noise(conditions)}
+        example = {name: rows[:2] for name, rows in inputs.items()}
+        export_graph(deployed, example, "image", folder / GRAPH, tolerance=1)
+        feeds = [
+            {name: rows[n : n + 1].numpy() for name, rows in inputs.items()} for n in range(len(conditions))
+        ]
+        if self._config.steps >= FULL_LENGTH:
+            refuse_collapse(folder, feeds[::_EXPORT_SAMPLES], self._method.box)
+        write_faster_graphs(folder, calibration=feeds[:-_CHECKED_IMAGES], checks=feeds[-_CHECKED_IMAGES:])
+        save_weights(deployed, self._networks.encoder, folder)
         if self._method.takes_donors and self._config.keep_donors:
             donors = replace(donors, palms=textures.collect_donor_palms(self._card, self._palms))
-        example = {"condition": self._shown[:2], **self._family.draw_noise(self._shown[:2])}
-        export_graph(deployed, example, "image", folder / GRAPH, tolerance=1)
-        save_weights(deployed, self._networks.encoder, folder)
         donors.write(folder)
         counts = {"real_donors": len(donors.palms), "backgrounds": len(donors.backgrounds)}
         self._card.model_copy(update=counts).write(folder)
