@@ -44,10 +44,10 @@ class Gateway(FastAPI):
 
 def create_app(settings: Settings, host: str = "127.0.0.1") -> FastAPI:
     """`host` is the address that it will listen on, which decides who may call."""
+    queues = () if settings.broker_url else QUEUES
+    settings = require_device(settings, queues)
     backend = Backend(settings)
     access, metrics = Access(backend, host), Metrics(backend.ledger)
-    queues = () if backend.broker else QUEUES
-    require_device(settings, queues)
     executor = Executor(backend, KINDS, all_lanes(queues), queues)
 
     @asynccontextmanager

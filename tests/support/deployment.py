@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import itertools
 import os
 import sys
 import tarfile
@@ -30,6 +31,7 @@ class Deployment:
 
     def __init__(self, folder, servers=None, **settings):
         self.folder, self.clustered, self.workers = folder, servers is not None, []
+        self._numbers = itertools.count()
         keys = ",".join(f"{project}:{key}" for project, key in KEYS.items())
         settings = {"data_dir": folder / "data", "api_keys": keys, "retry_seconds": 0.05, **settings}
         self.env = servers.environment() if servers else {}
@@ -55,10 +57,10 @@ class Deployment:
         headers = {"Authorization": f"Bearer {KEYS[project]}"} if project else {}
         return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
 
-    def start_worker(self, *queues):
+    def start_worker(self, *queues, env=None):
         """It has a data folder of its own, as it would on another machine."""
-        name = f"worker{len(self.workers)}"
-        own = {"PALMFORGE_DATA_DIR": str(self.folder / name)}
+        name = f"worker{next(self._numbers)}"
+        own = {"PALMFORGE_DATA_DIR": str(self.folder / name), **(env or {})}
         words = ["worker", *(queues or ("synthesis", "training", "utility"))]
         self.workers.append(self._process(name, words, (self.folder / name / "heartbeat").exists, own))
         return self.workers[-1].start()

@@ -24,6 +24,16 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def self_signed(folder):
+    """A certificate for 127.0.0.1, `public.crt`, beside its `private.key`."""
+    request = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout private.key -out public.crt"
+    )
+    names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *request.split(), *names.split()], cwd=folder, check=True, capture_output=True)
+    return folder / "public.crt"
+
+
 def eventually(condition, what="the condition", seconds=90):
     """Poll until `condition()` is true, and return its value."""
     deadline, pause = time.monotonic() + seconds, 0.02
@@ -55,7 +65,7 @@ class Process:
             with suppress(httpx.TransportError, psycopg.OperationalError, redis.RedisError):
                 return self._ready is None or self._ready()
 
-        eventually(answers, f"{self.command[0]} to start")
+        eventually(answers, f"{self.command[0]} to start", 300)
         return self
 
     def signal(self, number):
@@ -120,7 +130,7 @@ class Servers:
 
     @contextmanager
     def pooled(self, url):
-        """The same database through PgBouncer in transaction mode, whose clients take turns on two servers."""
+        """The same database through PgBouncer in transaction mode, with two connections to share."""
         port, direct = free_port(), urlsplit(url)
         config = self._folder / f"pgbouncer{port}.ini"
         config.write_text(

@@ -26,7 +26,8 @@ CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 BATCHES_ON_GPU = 2
 DRIVER_FILES = [Path("/dev/nvidiactl"), Path("/dev/dxg")]
 OUT_OF_MEMORY = re.compile(
-    r"(?i)out of memory|bad_alloc|(failed to|can(no|')t) allocate|ALLOC(ATION)?_FAILED|Available memory of"
+    r"(?i)out of memory|bad_alloc|(failed to|unable to|can(no|')t) allocate"
+    r"|ALLOC(ATION)?_FAILED|Available memory of"
 )
 CUDA_FAILURE = re.compile(r"(?i)\b(CUDA|cuDNN|cuBLAS|NCCL) (failure|error)")
 

@@ -1,16 +1,18 @@
 import hashlib
 import shutil
 import ssl
-import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
+import urllib3
 
 from palmforge.errors import DamagedError, UnavailableError
 from palmforge.settings import Settings
-from palmforge.storage import FolderStorage, StoredFile, open_storage
+from palmforge.storage import FolderStorage, StoredFile, open_storage, s3
 from tests.support.deployment import settings_of
-from tests.support.servers import Process, free_port
+from tests.support.servers import Process, free_port, self_signed
 
 
 @pytest.fixture(params=["folder", "s3"])
@@ -71,14 +73,7 @@ def test_a_wrong_secret_is_named(servers):
 
 
 def test_a_private_ca_a_region_and_credentials_from_the_environment(tmp_path, monkeypatch):
-    certificate, address = tmp_path / "public.crt", f"127.0.0.1:{free_port()}"
-    request = (
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout private.key -out public.crt"
-    )
-    names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(
-        ["openssl", *request.split(), *names.split()], cwd=tmp_path, check=True, capture_output=True
-    )
+    certificate, address = self_signed(tmp_path), f"127.0.0.1:{free_port()}"
     trust = ssl.create_default_context(cafile=certificate)
     env = {"MINIO_UPDATE": "off", "MINIO_BROWSER": "off", "MINIO_REGION": "eu-west-3", "HOME": str(tmp_path)}
     server = Process(
@@ -99,3 +94,70 @@ def test_a_private_ca_a_region_and_credentials_from_the_environment(tmp_path, mo
         assert storage.read(put(storage, tmp_path, b"palm")) == b"palm"
     finally:
         server.kill()
+
+
+class Meddler(BaseHTTPRequestHandler):
+    """Passes requests to MinIO, but for those that the server's next mishap is meant for."""
+
+    def relay(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        mishaps, headers = self.server.mishaps, {"Content-Type": "application/xml"}
+        if mishaps and self.command == mishaps[0][0] and mishaps[0][1] in self.path:
+            *_, status, code = mishaps.pop(0)
+            content = f"<Error><Code>{code}</Code></Error>".encode()
+        else:
+            url = self.server.minio + self.path
+            reply = urllib3.request(self.command, url, body=body, headers=dict(self.headers), retries=False)
+            status, headers, content = reply.status, dict(reply.headers), reply.data
+        self.send_response(status)
+        for name, value in headers.items():
+            if name != "Transfer-Encoding":
+                self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def meddled(servers, monkeypatch):
+    """A storage with the least part size, and the list of mishaps in store for it."""
+    monkeypatch.setattr(s3, "_PART_BYTES", 5 * 2**20)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Meddler) as proxy:
+        proxy.minio, proxy.mishaps = servers.minio_url, []
+        threading.Thread(target=proxy.serve_forever, args=(0.05,), daemon=True).start()
+        endpoint = {"PALMFORGE_S3_ENDPOINT": f"http://127.0.0.1:{proxy.server_port}"}
+        yield open_storage(settings_of(servers.environment() | endpoint)), proxy.mishaps
+        proxy.shutdown()
+
+
+def test_an_upload_outlasts_being_told_to_slow_down(meddled, tmp_path):
+    storage, mishaps = meddled
+    mishaps += 3 * [("PUT", "/file", 503, "SlowDown")] + [("PUT", "/file", 400, "RequestTimeout")]
+    assert storage.read(put(storage, tmp_path, b"palm")) == b"palm"
+    assert not mishaps
+
+
+def test_a_multipart_upload_that_fails_inside_a_200_is_not_taken_for_stored(meddled, tmp_path):
+    (storage, mishaps), content = meddled, bytes(5 * 2**20 + 1)
+    mishaps += 4 * [("POST", "uploadId=", 200, "InternalError")]
+    with pytest.raises(UnavailableError, match="did not confirm"):
+        put(storage, tmp_path, content)
+    assert (tmp_path / "new").read_bytes() == content
+    assert list(storage.keys("jobs/")) == []
+    assert storage.intact(put(storage, tmp_path, content))
+    assert not mishaps
+
+
+def test_the_parts_that_a_killed_writer_left_are_listed_and_deleted(servers):
+    storage = open_storage(settings_of(servers.environment()))
+    storage.check()
+    for key in ("jobs/a/1-1/dead", "jobs/b/1-1/live"):
+        upload = storage._client._create_multipart_upload(storage._bucket, key, {})
+        storage._client._upload_part(storage._bucket, key, b"photo", None, upload, 1)
+    assert list(storage.keys("jobs/a/")) == ["jobs/a/1-1/dead"]
+    storage.delete(["jobs/a/1-1/dead"])
+    assert list(storage.keys("jobs/")) == ["jobs/b/1-1/live"]

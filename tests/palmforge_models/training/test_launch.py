@@ -1,12 +1,18 @@
+import os
+import signal
+
+import psutil
 import pytest
 import torch
 
 from palmforge_models.card import WEIGHTS
-from palmforge_models.errors import DeviceError, DivergedError
+from palmforge_models.errors import DeviceError, DivergedError, FrozenError, OutOfMemoryError
+from palmforge_models.training import launch as launching
 from palmforge_models.training.config import CHECKPOINT, MODEL, GeneratorConfig, RecognizerConfig, Run
 from palmforge_models.training.launch import launch
 from palmforge_models.training.presets import recognizer_preset
 from tests.support.palms import packed
+from tests.support.servers import eventually
 
 RECOGNIZER = RecognizerConfig(**recognizer_preset("debug", "small", False) | {"steps": 80})
 PAPER_RPG = GeneratorConfig(method="rpg", recipe="paper", steps=24, batch_size=4, width=4, identity_weight=5)
@@ -46,3 +52,53 @@ def test_cuda_is_never_replaced_by_the_cpu(tmp_path):
     else:
         with pytest.raises(DeviceError, match="sees no GPU"):
             run(tmp_path, RECOGNIZER, device="cuda")
+
+
+def struck(folder, strike, processes=1):
+    """Call `strike` with the trainer's processes after its first step. What it returns is the stop wanted."""
+    config = RECOGNIZER.model_copy(update={"steps": 10**6})
+    request = Run(config=config, palms=packed(folder).folder, folder=folder, threads=1, processes=processes)
+    ranks, wanted = [], [None]
+
+    def on_progress(_):
+        if not ranks:
+            ranks.extend(
+                p for p in psutil.Process().children(recursive=True) if str(folder) in str(p.cmdline())
+            )
+            wanted[0] = strike(ranks)
+
+    try:
+        return launch(request.model_copy(update={"device": "cpu"}), on_progress, lambda: wanted[0])
+    finally:
+        eventually(
+            lambda: not any(p.is_running() and p.status() != "zombie" for p in ranks), "the ranks to go"
+        )
+
+
+def test_a_frozen_trainer_is_killed_by_a_cancel(tmp_path):
+    assert not struck(tmp_path, lambda ranks: ranks[0].suspend() or "now")
+
+
+def test_one_frozen_rank_has_the_whole_run_killed_to_be_tried_again(tmp_path, monkeypatch):
+    def freeze(ranks):
+        monkeypatch.setattr(launching, "FROZEN_SECONDS", 2)
+        ranks[1].suspend()
+
+    with pytest.raises(FrozenError) as frozen:
+        struck(tmp_path, freeze, processes=2)
+    assert not frozen.value.final
+
+
+def test_a_rank_that_is_killed_for_memory_ends_the_run_with_that_cause(tmp_path, monkeypatch):
+    def kill(ranks):
+        monkeypatch.setattr(launching, "kills_for_memory", lambda: 10**9)
+        os.kill(ranks[1].pid, signal.SIGKILL)
+
+    with pytest.raises(OutOfMemoryError, match="was killed"):
+        struck(tmp_path, kill, processes=2)
+
+
+def test_a_trainer_that_is_refused_memory_says_so(tmp_path):
+    config = RECOGNIZER.model_copy(update={"size": 2**20})
+    with pytest.raises(OutOfMemoryError, match="batch_size"):
+        run(tmp_path, config)

@@ -11,6 +11,7 @@ import pytest
 import redis
 
 from tests.support.deployment import KEYS, Deployment
+from tests.support.gpus import FakeGpu
 from tests.support.servers import Servers, eventually
 
 SPEC = {"method": "bezier", "identities": 30, "samples_per_identity": 100, "seed": 5, "shard_size": 100}
@@ -49,6 +50,7 @@ def test_a_killed_server_resumes_at_once_and_sigterm_checkpoints(tmp_path, undis
 def test_a_stuck_task_fails_its_job_and_the_lane_goes_on(tmp_path):
     with Deployment(tmp_path, stall_seconds=2) as site:
         assert site.wait(site.submit("scripted", fault="hang"), "failed")["error"]["code"] == "stalled"
+        eventually(lambda: not list(tmp_path.glob("data/workers/*/scratch/*")), "its scratch to go")
         assert site.run("scripted")["output"]["attempt"] == 1
 
 
@@ -91,14 +93,17 @@ def test_a_frozen_worker_is_replaced_and_a_task_that_kills_its_process_ends(tmp_
         assert len(site.members(job)) == 18
         eventually(lambda: set(site.stored_keys(job)) <= set(keys), "the stale attempt's files to go")
 
-        assert site.wait(site.submit("scripted", fault="crash"), "failed")["error"]["code"] == "worker_lost"
+        error = site.wait(site.submit("scripted", fault="crash"), "failed")["error"]
+        assert error["code"] == "worker_lost" and "process that ran it died" in error["message"]
+        eventually(lambda: not list(tmp_path.glob("*/workers/*/scratch/*")), "its scratch to go")
 
 
 def test_a_job_outlives_each_server_and_its_worker(tmp_path, undisturbed):
     with Servers() as own, Deployment(tmp_path, own, lease_seconds=3) as site:
         own.redis.kill()
         job = site.submit("synthesis", **SPEC)
-        assert "broker" in site.http.get("/readyz").json()["detail"]
+        ready = site.get("/readyz")
+        assert ready["status"] == "degraded" and "broker" in ready["detail"]
         own.redis.start()
         worker = site.start_worker("synthesis")
         finished = eventually(lambda: committed(site, job))
@@ -126,6 +131,20 @@ def test_a_job_outlives_each_server_and_its_worker(tmp_path, undisturbed):
         assert {line.get("job_id") for line in lines if line["message"].startswith("Task")} == {job["id"]}
         for secret in (own.password, *KEYS.values(), "signature="):
             assert secret not in site.logs()
+
+
+def test_a_worker_whose_gpu_breaks_hands_its_task_back_uncounted_and_leaves(tmp_path, servers):
+    gpu = FakeGpu(tmp_path)
+    with Deployment(tmp_path, servers, max_tries=1) as site:
+        broken = site.start_worker("synthesis", env=gpu.env | {"PALMFORGE_DEVICE": "cuda"})
+        assert "On cuda, its images differ from the CPU's" in broken.log.read_text()
+        gpu.become("lost")
+        job = site.submit("synthesis", method="rpg", identities=4, samples_per_identity=2, shard_size=2)
+        assert broken.popen.wait(120) == 1
+        assert "The GPU failed: CUDA failure 719" in broken.log.read_text().splitlines()[-1]
+        assert site.get(f"/v1/jobs/{job['id']}")["status"] == "running"
+        site.start_worker("synthesis")
+        assert site.wait(job)["progress"]["completed"] == 8
 
 
 @pytest.mark.parametrize("queue", ["synthesis", "training"])

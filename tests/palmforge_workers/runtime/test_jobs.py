@@ -2,7 +2,6 @@
 
 import io
 import shutil
-import zipfile
 
 import pytest
 from PIL import Image
@@ -10,19 +9,11 @@ from PIL import Image
 import palmforge
 from palmforge_models.starters import STARTERS
 from tests.support.deployment import tar_members
+from tests.support.graphs import zipped
 from tests.support.servers import eventually
 
 SPEC = {"method": "rpg", "identities": 5, "samples_per_identity": 4, "seed": 7, "shard_size": 8}
 HUGE = {"method": "bezier", "identities": 20, "samples_per_identity": 10_000, "shard_size": 100_000}
-
-
-def zipped(folder, without=""):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for path in folder.iterdir():
-            if path.name != without:
-                archive.write(path, f"wrapper/{path.name}")
-    return content.getvalue()
 
 
 def register(deployment, content):

@@ -1,5 +1,6 @@
 """The long-running worker and the migration, as plain functions for the command line."""
 
+import logging
 import signal
 import threading
 from collections.abc import Collection, Sequence
@@ -9,14 +10,15 @@ from palmforge.errors import SettingsError
 from palmforge.ledger import Ledger
 from palmforge.logs import configure_logs
 from palmforge.settings import Settings
-from palmforge_models.card import GRAPH
+from palmforge_models.checkup import Part, examine, expects_gpu
 from palmforge_models.errors import DeviceError
-from palmforge_models.sessions import open_session
-from palmforge_models.starters import STARTERS
+from palmforge_models.training.launch import has_torch
 from palmforge_workers.kinds import KINDS
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.executor import Executor, all_lanes
 from palmforge_workers.runtime.kind import QUEUES
+
+log = logging.getLogger(__name__)
 
 
 def work(settings: Settings, queues: Sequence[str]) -> None:
@@ -25,7 +27,7 @@ def work(settings: Settings, queues: Sequence[str]) -> None:
     if not queues or not set(queues) <= set(QUEUES):
         raise SettingsError(f"Name one or more of the queues {', '.join(QUEUES)}.")
     configure_logs(settings)
-    require_device(settings, queues)
+    settings = require_device(settings, queues)
     with closing(Backend(settings)) as backend:
         if backend.broker:
             from palmforge_workers.runtime.cluster import run_celery_worker
@@ -46,20 +48,28 @@ def migrate(settings: Settings) -> None:
         database.migrate()
 
 
-def require_device(settings: Settings, queues: Collection[str]) -> None:
-    """Refuse to start without the CUDA that was asked for, rather than fail every job that comes."""
-    if settings.device != "cuda":
-        return
-    try:
-        if set(queues) - {"training"}:
-            open_session(next(iter(STARTERS.values())) / GRAPH, "cuda")
-    except DeviceError as error:
-        raise SettingsError(str(error), code=error.code) from error
-    if list(queues) == ["training"]:
-        import torch
+def require_device(settings: Settings, queues: Collection[str]) -> Settings:
+    """Prove the GPU before taking work. Without it `cuda` refuses to start, and `auto` takes the CPU."""
+    if not expects_gpu(settings.device):
+        return settings
+    for part in device_parts(queues):
+        for finding in examine(part, "cuda"):
+            if finding.ok:
+                log.info("%s: %s", finding.name, finding.detail)
+            elif settings.device == "cuda":
+                raise SettingsError(finding.detail, code=DeviceError.code)
+            else:
+                log.warning("The CPU is used instead. %s", finding.detail)
+                if not finding.unusable:  # It runs and is wrong, which a task would not notice.
+                    return settings.model_copy(update={"device": "cpu"})
+    return settings
 
-        if not torch.cuda.is_available():
-            message = (
-                "CUDA was requested, but torch cannot use it. Check the GPU, its driver and torch's build."
-            )
-            raise SettingsError(message, code=DeviceError.code)
+
+def device_parts(queues: Collection[str]) -> list[Part]:
+    """What these queues ask of a device. Training needs an extra, which only its own worker must have."""
+    others = bool(set(queues) - {"training"})
+    parts: dict[Part, bool] = {
+        "inference": others,
+        "training": "training" in queues and (has_torch() or not others),
+    }
+    return [part for part, wanted in parts.items() if wanted]

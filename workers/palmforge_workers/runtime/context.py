@@ -92,7 +92,7 @@ class Context(Catalog):
         return self._lease.should_stop()
 
     def others_waiting(self) -> bool:
-        """Cheap. Whether another job could have this lane. To give way, save a checkpoint and raise `Stopped`."""
+        """Cheap. Whether another job wants this lane. To give way, checkpoint and raise `Stopped`."""
         if time.monotonic() < self._next_look:
             return False
         waiting = self._lease.patiently(self.backend.ledger.tasks.waiting, self._workspace.id, self._lane)

@@ -27,7 +27,7 @@ class Stopped(Exception):
 
 
 class Lease:
-    """`hurry` is called at every beat while a task that should stop goes on. `on_stall` must get rid of it."""
+    """`hurry` is called at each beat while a task that should stop goes on. `on_stall` gets rid of it."""
 
     def __init__(
         self, backend: Backend, claim: Claim, shutting_down: Callable[[], bool], on_stall: Callable[[], None]

@@ -35,7 +35,7 @@ class Runner:
     shutting_down: Callable[[], bool]
     on_stall: Callable[[], None] = lambda: None
     on_broken_device: Callable[[DeviceError], None] | None = None
-    """Ends the worker, whose task goes back uncounted. With none, no other worker is coming: the job fails."""
+    """Ends the worker, whose task goes back uncounted. With none, no other is coming: the job fails."""
 
     def claim(self) -> Claim | None:
         tasks, worker = self.backend.ledger.tasks, self.workspace.id

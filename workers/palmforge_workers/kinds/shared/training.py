@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from palmforge.errors import InvalidRequestError
 from palmforge.specs.training import TrainingSpec
 from palmforge_models.card import LINEAGE, WEIGHTS, ModelCard
+from palmforge_models.checkup import examine
+from palmforge_models.errors import DeviceError
 from palmforge_models.training.config import (
     CHECKPOINT,
     MODEL,
@@ -48,16 +50,17 @@ def train(
     spec: TrainingSpec,
     config: GeneratorConfig | RecognizerConfig,
     selections: Sequence[Selection],
-    parent: str | None,
+    parents: Sequence[str] | str | None = (),
+    parent: str | None = None,
 ) -> None:
-    """The model inherits the terms and lineage of its data, and of the `parent` model that it builds on."""
+    """The model inherits the terms and lineage of its data, and of the `parents` that it builds on."""
     require_torch()
     gathered = gather(context, selections, config.region, labelled=config.kind == "recognizer")
     lineage = functools.reduce(operator.or_, (each.ancestry for each in selections), gathered.shown)
     terms = [term for each in selections for term in each.dataset.terms]
-    if parent:
-        lineage |= model_lineage(context, parent)
-        terms += context.model(parent).terms
+    for each in filter(None, [parent, *([parents] if isinstance(parents, str) else parents or ())]):
+        lineage |= model_lineage(context, each)
+        terms += context.model(each).terms
 
     folder = context.scratch / "training"
     folder.mkdir()
@@ -83,7 +86,14 @@ def train(
         processes=spec.processes,
         checkpoint_seconds=spec.checkpoint_seconds,
     )
-    if not launch(run, on_progress, context.should_stop):
-        raise Stopped
+    try:
+        # Only the trainer's progress is a sign of life, so one that hangs becomes `stalled`.
+        if not launch(run, on_progress, context.stop_wanted):
+            raise Stopped
+    except DeviceError as error:
+        # The trainer's CUDA state has gone with it. If a new process can train, this worker can stay.
+        if all(finding.ok for finding in examine("training", "cuda")):
+            raise RuntimeError(str(error)) from error
+        raise
     (folder / MODEL / LINEAGE).write_bytes(lineage.encode())
     publish_model(context, folder / MODEL, spec.name, (each.dataset.id for each in selections))
