@@ -1,6 +1,6 @@
 """How much Canny2Palm identities made from real donors resemble those very donors.
 
-A report looks only at each identity's nearest training palm, and a ninth of a palm hides below chance there.
+A report finds that pieces were copied. This measures whether their owners can be picked out.
 """
 
 import tempfile
@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.bench import Bench
 from palmforge.shards import read_shard
-from palmforge_models.matchers.recognizer import Recognizer
+from palmforge_models.matchers.embedder import Embedder
 from palmforge_models.parallel import chunks
 from palmforge_models.seeds import stream
 from palmforge_models.starters import STARTERS
@@ -41,7 +41,7 @@ def _first_images(bench: Bench, name: str, folder: Path) -> list[np.ndarray]:
 
 def donor_likeness(bench: Bench, generator: str) -> list[str]:
     """Identities' similarity to their donors, unseen palms' to the same, and the donors picked out."""
-    recognizer = Recognizer(STARTERS["starter-recognizer"])
+    recognizer = Embedder(STARTERS["starter-recognizer"])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         training, unseen = (_first_images(bench, real, folder) for real in ("tongji-train", "tongji-dev"))

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from palmforge.client import Client
     from palmforge.errors import PalmforgeError
-    from palmforge.facade import align, generate
+    from palmforge.facade import Recognizer, align, generate
 
-__all__ = ["Client", "PalmforgeError", "align", "generate"]
-_HOMES = {"Client": "client", "PalmforgeError": "errors", "align": "facade", "generate": "facade"}
+__all__ = ["Client", "PalmforgeError", "Recognizer", "align", "generate"]
+_HOMES = {"Client": "client", "PalmforgeError": "errors"}
+_HOMES |= dict.fromkeys(("Recognizer", "align", "generate"), "facade")
 
 
 def __getattr__(name: str) -> Any:

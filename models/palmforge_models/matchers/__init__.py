@@ -13,4 +13,4 @@ class Matcher(Protocol):
         """A template for each (size, size, channels) uint8 image."""
 
     def compare(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The float32 similarity of every template in `first` to every one in `second`."""
+        """The float32 similarity, from -1 to 1, of every template in `first` to every one in `second`."""

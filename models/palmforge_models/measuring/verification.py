@@ -1,97 +1,94 @@
-"""ROC, EER and TAR at FAR, with intervals from resampling people."""
+"""ROC, EER, TAR at FAR and thresholds, with intervals from resampling people."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
+from palmforge_models.measuring.tally import Pairs, lowest_score, to_bins
 from palmforge_models.seeds import stream
 
-FARS = {f"1e-{power}": 10.0**-power for power in (3, 4, 5, 6)}
+FARS = {f"1e-{power}": 10.0**-power for power in range(2, 9)}
+USUAL_FAR = 1e-4
 LEAST_FALSE_ACCEPTS = 10
 RESAMPLES = 200
-_TAIL_SHARE = 4e-3
-_BULK_PAIRS = 50_000
-
-
-@dataclass(frozen=True)
-class Pairs:
-    scores: np.ndarray
-    people: np.ndarray
-    """The two people of each pair, dense from 0: (pairs, 2)."""
 
 
 class Roc:
-    """The curve at each distinct genuine score, from high to low. A pair is accepted at or above a score."""
+    """From two histograms over the same rising steps. A pair is accepted at or above a step."""
 
-    def __init__(self, genuine: np.ndarray, impostor_ascending: np.ndarray) -> None:
-        self.thresholds, self._steps = np.unique(-genuine, return_inverse=True)
-        self._at_least = len(impostor_ascending) - np.searchsorted(impostor_ascending, -self.thresholds)
-        self.far = self._at_least / len(impostor_ascending)
-        self.tar = np.bincount(self._steps).cumsum() / len(genuine)
-
-    def reweigh(self, genuine: np.ndarray, impostor_ascending: np.ndarray) -> None:
-        """Count each pair by its weight instead of once."""
-        accepted = np.r_[0, impostor_ascending[::-1].cumsum()]
-        self.far = accepted[self._at_least] / max(accepted[-1], 1)
-        self.tar = np.bincount(self._steps, genuine).cumsum() / max(genuine.sum(), 1)
+    def __init__(self, genuine: np.ndarray, impostor: np.ndarray) -> None:
+        self._genuine = genuine
+        self._tar, self._far = _share_at_or_above(genuine), _share_at_or_above(impostor)
 
     def tar_at(self, far: float | np.ndarray) -> np.ndarray:
-        return np.r_[0, self.tar][np.searchsorted(self.far, far * (1 + 1e-9), side="right")]
+        return self._tar[self._step_at(far)]
 
     def eer(self) -> float:
         """The lowest rate that both kinds of error can be held to."""
-        return float(np.maximum(self.far, 1 - self.tar).min())
+        return float(np.maximum(self._far, 1 - self._tar).min())
+
+    def threshold_at(self, far: float) -> float:
+        """For a tally's histograms: the middle of the thresholds that give this FAR's TAR.
+
+        Where genuine pairs stand clear of strangers, that leaves a margin for new people on both sides.
+        """
+        step = int(self._step_at(far))
+        room = np.flatnonzero(self._genuine[step:])
+        return lowest_score(step + (int(room[0]) // 2 if len(room) else 0))
+
+    def _step_at(self, far: float | np.ndarray) -> np.ndarray:
+        return np.searchsorted(-self._far, -np.asarray(far) * (1 + 1e-9))
 
 
-def supported_fars(impostor_pairs: int) -> dict[str, float]:
-    return {name: far for name, far in FARS.items() if round(far * impostor_pairs, 6) >= LEAST_FALSE_ACCEPTS}
+def _share_at_or_above(histogram: np.ndarray) -> np.ndarray:
+    """With one more step, which accepts nothing."""
+    counts = np.r_[histogram[::-1].cumsum()[::-1], 0]
+    return counts / (counts[0] or 1)
 
 
-def person_weights(people: int) -> np.ndarray:
-    """How often each person is drawn in each resample: (resamples, people)."""
-    return stream("resample").multinomial(people, np.full(people, 1 / people), RESAMPLES)
+def supported_fars(impostor_pairs: int) -> list[str]:
+    return [name for name, far in FARS.items() if round(far * impostor_pairs, 6) >= LEAST_FALSE_ACCEPTS]
 
 
-def interval(values: np.ndarray | list[float]) -> list[float]:
-    return np.percentile(values, (2.5, 97.5)).round(6).tolist()
+def working_far(names: list[str]) -> str | None:
+    """The strictest of these FARs, down to the usual one."""
+    return min((name for name in names if FARS[name] >= USUAL_FAR), key=FARS.__getitem__, default=None)
 
 
-def verify(genuine: Pairs, impostor: Pairs, people: int) -> dict[str, object]:
-    """Exact figures, their 95% intervals, and the curve down to the lowest supported FAR."""
-    fars, count = supported_fars(len(impostor.scores)), len(impostor.scores)
-    ascending = np.sort(impostor.scores)
-    roc = Roc(genuine.scores, ascending)
-    grid = np.geomspace(min(1, LEAST_FALSE_ACCEPTS / count), 1, 60)
-    resampled = _resample(
-        genuine, impostor, people, ascending[int(count * (1 - _TAIL_SHARE))], list(fars.values())
-    )
-    return {
-        "eer": roc.eer(),
-        "tar_at_far": {name: float(roc.tar_at(far)) for name, far in fars.items()},
-        "intervals": {
-            "eer": interval(resampled[:, 0]),
-            "tar_at_far": {name: interval(resampled[:, 1 + place]) for place, name in enumerate(fars)},
-        },
-        "roc": {"far": grid.tolist(), "tar": roc.tar_at(grid).round(6).tolist()},
-        "genuine_pairs": len(genuine.scores),
-        "impostor_pairs": count,
-    }
+def person_weights(people: int) -> Iterator[np.ndarray]:
+    """How often each person is drawn in each resample. They are the same for every matcher."""
+    rng = stream("resample")
+    return (np.bincount(rng.integers(people, size=people), minlength=people) for _ in range(RESAMPLES))
 
 
-def _resample(
-    genuine: Pairs, impostor: Pairs, people: int, tail_from: float, fars: list[float]
-) -> np.ndarray:
-    """EER and TARs of each resample. The highest impostors all count, and a sample stands for the rest."""
-    in_tail = impostor.scores > tail_from
-    stride = -(-len(impostor.scores) // _BULK_PAIRS)
-    bulk = stream("bulk").choice(len(in_tail), len(in_tail) // stride, replace=stride > 1)
-    kept = np.r_[np.flatnonzero(in_tail), bulk[~in_tail[bulk]]]
-    kept = kept[impostor.scores[kept].argsort()]
-    base, (first, second) = np.where(in_tail[kept], 1.0, stride), impostor.people[kept].T
-    roc, results = Roc(genuine.scores, impostor.scores[kept]), []
-    for weights in person_weights(people):
-        # One person's left and right palm are an impostor pair that is drawn once with them.
-        pair_weights = weights[first] * np.where(first == second, 1, weights[second])
-        roc.reweigh(weights[genuine.people[:, 0]], base * pair_weights)
-        results.append([roc.eer(), *roc.tar_at(np.array(fars))])
-    return np.array(results)
+def resample(genuine: Pairs, impostor: Pairs, people: np.ndarray) -> Iterator[Roc]:
+    """The curve of each resample. `people` says whose each image is, dense from 0."""
+    steps = np.unique(np.r_[0, to_bins(genuine.scores)])
+    places = [np.searchsorted(steps, to_bins(each.scores), side="right") - 1 for each in (genuine, impostor)]
+    count = int(people.max()) + 1
+    owners = []
+    for each in (genuine, impostor):
+        # A pair within one person, such as their two hands, is drawn once with them: its other owner is
+        # an extra person whose weight is always 1.
+        first, second = people[each.first].astype(np.intp), people[each.second].astype(np.intp)
+        owners.append((first, np.where(first == second, count, second)))
+    for drawn in person_weights(count):
+        weights = np.r_[drawn, 1.0]
+        yield Roc(
+            *(
+                np.bincount(place, each.weights * weights[first] * weights[second], len(steps))
+                for each, place, (first, second) in zip((genuine, impostor), places, owners, strict=True)
+            )
+        )
+
+
+def unseen_share(people: int) -> float:
+    """How many people can be unlike all those tested, with a chance of 5% that none was drawn."""
+    return float(1 - 0.05 ** (1 / people))
+
+
+def interval(rate: float, resampled: np.ndarray | list[float], people: int) -> list[float]:
+    """A 95% interval. Resampling cannot draw an error that was never seen, so `unseen_share` widens it."""
+    low, high = np.percentile(resampled, (2.5, 97.5))
+    unseen = unseen_share(people)
+    return np.round([min(low, rate * (1 - unseen)), max(high, rate + (1 - rate) * unseen)], 6).tolist()

@@ -51,10 +51,9 @@ def test_upload_import_generator_synthesis_recogniser_evaluation_report(deployme
     job = deployment.run("report", dataset=synthetic, reference=strangers)
     report = deployment.get(f"/v1/datasets/{synthetic}/report")
     assert report["identities"]["examined"] == 6 and report["leakage"]["training_identities"] == 12
-    assert "pieced together from real palms" in report["notes"][-1]
+    assert report["verdict"] == "bad" and "pieces of real palms" in report["findings"][0]
     assert report["realism"]["extractor"] == "starter-recognizer"
-    picture = deployment.http.get(f"/v1/jobs/{job['id']}/files/{report['closest_pairs'][0]['picture']}")
-    assert picture.content.startswith(b"\x89PNG")
+    assert not deployment.get(f"/v1/jobs/{job['id']}/files")["data"]
     assert deployment.http.delete(f"/v1/datasets/{real}").json()["models_holding_textures"] == [generator]
 
 
@@ -69,9 +68,8 @@ def test_open_set_protocols_keep_people_apart_even_under_new_names(embedded, rea
         assert "1 of the 4" in refusal(
             embedded, "evaluation", model=model, dataset=dataset, protocol="open-set-1:3"
         )
-    assert (
-        embedded.run("evaluation", model=model, dataset=real, protocol="closed-set")["output"]["people"] == 6
-    )
+    closed = {"model": model, "dataset": real, "protocol": "closed-set"}
+    assert "the very images" in refusal(embedded, "evaluation", **closed)
     late = embedded.submit("evaluation", model=model, dataset=real, subset={"identities": 12})
     assert embedded.wait(late, "failed")["error"]["code"] == "training_overlap"
 
