@@ -13,15 +13,17 @@ RUN apt-get update \
 ENV PATH=/opt/venv/bin:$PATH \
     PIP_NO_CACHE_DIR=1 \
     PIP_DISABLE_PIP_VERSION_CHECK=1 \
+    PIP_CONSTRAINT=/opt/build/constraints.txt \
     PALMFORGE_DATA_DIR=/data
-COPY pyproject.toml docker/requirements.py /opt/build/
+COPY pyproject.toml docker/requirements.py docker/constraints.txt /opt/build/
 RUN python /opt/build/requirements.py | pip install -r /dev/stdin
 # A killed training task leaves processes behind for an init to reap.
 ENTRYPOINT ["tini", "--", "palmforge"]
 
-# CUDA comes as wheels, so the node needs only its driver.
+# CUDA comes as wheels, so the node needs only its driver. cuda-toolkit holds each to torch's version.
 FROM cpu AS cuda
-RUN python /opt/build/requirements.py gpu | pip install -r /dev/stdin
+RUN python /opt/build/requirements.py gpu \
+    | pip install -r /dev/stdin 'cuda-toolkit[cublas,cudart,cufft,curand,nvjitlink,nvrtc]'
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
 
 FROM cuda AS torch

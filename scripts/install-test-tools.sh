@@ -24,5 +24,5 @@ export PALMFORGE_TEST_MEDIAPIPE_PYTHON=$tools/mediapipe/bin/python
 
 python3 -m venv "$tools/venv"
 export PATH=$tools/venv/bin:$PATH:$tools/servers/bin
-pip install -q torch==2.13.0  # First and pinned, so that the extras do not pull in a newer CUDA build.
-pip install -q -e '.[dev]'
+pip install -q -c docker/constraints.txt torch  # First, so that a CPU build is taken where there is one.
+pip install -q -c docker/constraints.txt -e '.[dev]'

@@ -78,7 +78,9 @@ def break_device(scene: Scene) -> Iterator[None]:
     """A worker joins with a sound GPU, which then fails. It must take a task, give it back and leave."""
     site = scene.site
     gpu = FakeGpu(site.folder)
-    worker = site.start_worker("synthesis", env=gpu.env)
+    worker = site.start_worker(
+        "synthesis", env=gpu.env | {"PALMFORGE_DEVICE": "cuda"}
+    )  # As the chart has it.
     gpu.become("lost")
 
     def left() -> bool:

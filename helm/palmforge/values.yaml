@@ -22,7 +22,7 @@ gateway:
   # The address in signed URLs. By default the ingress's, or else the one that each request came to.
   publicUrl: ""
   serviceType: ClusterIP
-  scratch: 50Gi  # An upload is held here until it is stored.
+  scratch: 20Gi  # An upload is held here until it is stored.
   resources:
     requests: {cpu: 500m, memory: 512Mi}
     limits: {memory: 2Gi}
@@ -33,6 +33,7 @@ gateway:
 
 # A pool serves the queue of its name. With GPUs it refuses to start without CUDA; with `gpus: 0` it uses the
 # CPU. A task runs as many threads as its pod requests cores. KEDA scales from `replicas` to `maxReplicas`.
+# Here and in `gateway`, `scratch` is both the limit of a pod's /data and its request of ephemeral storage.
 workers:
   synthesis:
     replicas: 1
@@ -51,7 +52,7 @@ workers:
     replicas: 1
     maxReplicas: 2
     gpus: 1
-    scratch: 200Gi
+    scratch: 60Gi
     graceSeconds: 300  # Time to store a checkpoint.
     resources:
       requests: {cpu: 6, memory: 16Gi}
@@ -64,7 +65,7 @@ workers:
     replicas: 1
     maxReplicas: 4
     gpus: 0
-    scratch: 100Gi
+    scratch: 40Gi
     graceSeconds: 60
     resources:
       requests: {cpu: 2, memory: 2Gi}

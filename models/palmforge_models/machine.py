@@ -28,6 +28,13 @@ def allowed_memory() -> int:
     return min([physical, *(int(limit) for limit in limits if limit.isdigit())])
 
 
+def memory_is_nearly_out() -> bool:
+    """Kubernetes has Linux kill every process of a container that reaches its limit, the worker too."""
+    version_2 = (_counter(CGROUP / "memory.stat", name) for name in ("anon", "shmem"))
+    version_1 = (_counter(CGROUP / "memory/memory.stat", name) for name in ("total_rss", "total_shmem"))
+    return sum((*version_2, *version_1)) > 0.95 * allowed_memory()
+
+
 def memory_in_use(pid: int, kind: str = "VmRSS") -> int:
     """A process's resident bytes, or with `VmData` those that it has asked for. 0 where Linux cannot say."""
     return 1024 * _counter(Path(f"/proc/{pid}/status"), f"{kind}:")

@@ -85,7 +85,7 @@ tasks = Table(
     _required("state", Text, default="ready"),  # blocked, ready, running or done
     _required("attempt", Integer, default=0),
     _required("failures", Integer, default=0),
-    # Workers that vanished while they held it, which is seldom the task's fault.
+    # Processes that died while they held it. Only those that it may have killed are also failures.
     _required("losses", Integer, server_default="0"),
     _required("progressed", Boolean, default=False),
     _required("completed", BigInteger, default=0),

@@ -147,7 +147,8 @@ class Tasks:
         if task is None:
             return 0
         failed = error is not None and not lost
-        failures, losses = (0, 0) if task.progressed else (task.failures + failed, task.losses + lost)
+        died = lost or error is _CRASHED
+        failures, losses = (0, 0) if task.progressed else (task.failures + failed, task.losses + died)
         delay = settings.retry_seconds * 2 ** min(max(failures - 1, 0), 6) if failed else 0
         ready = update(tasks).where(tasks.c.id == task.id).values(failures=failures, losses=losses)
         connection.execute(ready.values(state="ready", due_at=Now() + delay if delay else 0))

@@ -88,6 +88,27 @@ def test_only_pools_with_gpus_ask_for_them():
     assert "PALMFORGE_API_KEYS" not in settings_of(synthesis)
 
 
+def test_every_pod_requests_its_scratch_space():
+    objects = render(workers={"utility": {"scratch": "7Gi"}})
+    pods = [pod_of(each) for (kind, _), each in objects.items() if kind in ("Deployment", "Job")]
+    requests = [pod["containers"][0]["resources"]["requests"]["ephemeral-storage"] for pod in pods]
+    assert requests == [pod["volumes"][0]["emptyDir"]["sizeLimit"] for pod in pods]
+    assert len(requests) == 5 and "7Gi" in requests
+
+
+def test_helm_test_runs_the_doctor_as_each_pool_runs_its_workers():
+    objects = render(workers={"utility": {"replicas": 0}, "training": {"gpus": 4}})
+    assert {name for kind, name in objects if kind == "Pod"} == {"synthesis-doctor", "training-doctor"}
+    pod, workers = objects["Pod", "training-doctor"], objects["Deployment", "training"]
+    (doctor,), worker = pod["spec"]["containers"], container_of(workers)
+    assert pod["metadata"]["annotations"]["helm.sh/hook"] == "test"
+    assert doctor["args"] == ["doctor", "--queue", "training"]
+    assert all(doctor[field] == worker[field] for field in ("image", "env", "securityContext"))
+    assert doctor["resources"]["limits"] == worker["resources"]["limits"]
+    assert all(pod["spec"][field] == pod_of(workers)[field] for field in ("tolerations", "securityContext"))
+    assert not workers["spec"]["selector"]["matchLabels"].items() <= pod["metadata"]["labels"].items()
+
+
 def test_external_stores_bring_no_pod_and_no_secret():
     objects = render(**EXTERNAL)
     assert not {kind for kind, _ in objects} & {"StatefulSet", "Secret"}

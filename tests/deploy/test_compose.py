@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 
 import httpx
@@ -63,6 +64,16 @@ def test_every_image_is_a_stage_that_ends_as_a_plain_user(services):
     targets = {each["build"]["target"] for each in services.values() if "build" in each}
     assert targets == {"gateway", "synthesis", "training"}
     assert all(re.findall(r"(?m)^USER (\d+)", stages[target])[-1] == "10001" for target in targets)
+
+
+def test_the_images_and_the_tests_install_the_same_pins():
+    pins = dict(re.findall(r"(?m)^([\w-]+)==(\S+)$", (DOCKER / "constraints.txt").read_text()))
+    assert {"torch", "cuda-toolkit", "nvidia-cudnn-cu13"} <= pins.keys()
+    for name in pins.keys() & {each.name for each in metadata.distributions()}:
+        assert metadata.version(name).partition("+")[0] == pins[name]
+    recipe = (DOCKER / "Dockerfile").read_text()
+    assert recipe.index("PIP_CONSTRAINT=/opt/build/constraints.txt") < recipe.index("pip install")
+    assert "!docker/constraints.txt" in (DOCKER.parent / ".dockerignore").read_text()
 
 
 def test_the_gpu_overlay_demands_cuda(env_file):

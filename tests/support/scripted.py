@@ -26,6 +26,7 @@ class ScriptedSpec(Spec):
     fault: Literal["error", "diverge", "crash", "hang"] | None = None
     good_attempt: int = 1000
     checkpoint: bool = False
+    gives_way: bool = False
     make: Literal["dataset", "model", "report"] | None = None
     dataset: str | None = None
     upload: str | None = None
@@ -53,7 +54,7 @@ def run(spec, context):
     while spec.until and not Path(spec.until).exists():
         step += 1
         context.progress(step, 10**6, {"loss": [1.5, float("nan")], "attempt": context.claim.attempt})
-        if context.should_stop():
+        if context.should_stop() or (spec.gives_way and context.others_waiting()):
             checkpoint(step)
             raise Stopped
         time.sleep(0.05)

@@ -97,3 +97,27 @@ env:
   - {name: {{ $name }}, value: {{ toJson $value | trimAll "\"" | quote }}}
   {{- end }}
 {{- end }}
+
+{{/* Scratch space is requested, or the pod would be the first that a node short of disk evicts. Takes (list $ pool). */}}
+{{- define "palmforge.resources" -}}
+{{- $pool := last . -}}
+{{- $resources := mergeOverwrite (dict "requests" (dict "ephemeral-storage" $pool.scratch)) (deepCopy $pool.resources) -}}
+{{- if $pool.gpus -}}
+{{- $resources = mergeOverwrite $resources (dict "limits" (dict (first .).Values.gpu.resource $pool.gpus)) -}}
+{{- end -}}
+resources: {{- toYaml $resources | nindent 2 }}
+{{- end }}
+
+{{/* The container of a pool's worker, but for its arguments and probes. Takes (list $ queue pool). */}}
+{{- define "palmforge.worker" -}}
+{{- $pool := last . -}}
+{{- $image := index . 1 -}}
+{{- if eq $image "utility" -}}
+{{- $image = ternary "synthesis" "gateway" (gt (int $pool.gpus) 0) -}}
+{{- end -}}
+{{ include "palmforge.container" (list (first .) $image) }}
+  - {name: PALMFORGE_DEVICE, value: {{ if $pool.gpus }}cuda{{ else }}cpu{{ end }}}
+  - name: PALMFORGE_THREADS
+    valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
+{{ include "palmforge.resources" (list (first .) $pool) }}
+{{- end }}

@@ -28,7 +28,7 @@ spec:
             {{- end }}
           ports:
             - {name: http, containerPort: {{ $gateway.port }}}
-          resources: {{- toYaml $gateway.resources | nindent 12 }}
+          {{- include "palmforge.resources" (list $ $gateway) | nindent 10 }}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

@@ -1,14 +1,15 @@
 {{- define "palmforge.migrationPod" -}}
+{{- $small := set (deepCopy .Values.gateway) "scratch" "100Mi" -}}
 metadata:
   labels: {{- include "palmforge.labels" (list $ "migration") | nindent 4 }}
 spec:
-  {{- include "palmforge.pod" (list $ .Values.gateway) | nindent 2 }}
+  {{- include "palmforge.pod" (list $ $small) | nindent 2 }}
   restartPolicy: OnFailure
   containers:
     - name: migration
       args: [migrate]
       {{- include "palmforge.container" (list $ "gateway") | nindent 6 }}
-      resources: {{- toYaml .Values.gateway.resources | nindent 8 }}
+      {{- include "palmforge.resources" (list $ $small) | nindent 6 }}
 {{- end }}
 
 {{- /*

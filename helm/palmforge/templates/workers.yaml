@@ -1,13 +1,5 @@
 {{- range $queue, $pool := .Values.workers }}
 {{- $this := list $ $queue }}
-{{- $image := $queue }}
-{{- if eq $queue "utility" }}
-{{- $image = ternary "synthesis" "gateway" (gt (int $pool.gpus) 0) }}
-{{- end }}
-{{- $resources := deepCopy $pool.resources }}
-{{- if $pool.gpus }}
-{{- $resources = mergeOverwrite $resources (dict "limits" (dict $.Values.gpu.resource $pool.gpus)) }}
-{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -31,11 +23,7 @@ spec:
       containers:
         - name: worker
           args: [worker, {{ $queue }}]
-          {{- include "palmforge.container" (list $ $image) | nindent 10 }}
-            - {name: PALMFORGE_DEVICE, value: {{ if $pool.gpus }}cuda{{ else }}cpu{{ end }}}
-            - name: PALMFORGE_THREADS
-              valueFrom: {resourceFieldRef: {resource: requests.cpu, divisor: "1"}}
-          resources: {{- toYaml $resources | nindent 12 }}
+          {{- include "palmforge.worker" (list $ $queue $pool) | nindent 10 }}
           {{- /* The file is touched while the ledger answers. A restart waits out a ten-minute outage. */}}
           {{- range $probe, $failures := dict "readinessProbe" 1 "livenessProbe" 60 }}
           {{ $probe }}:

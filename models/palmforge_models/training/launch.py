@@ -18,7 +18,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from palmforge_models.errors import FrozenError, InputError, ModelError, OutOfMemoryError
-from palmforge_models.machine import kills_for_memory
+from palmforge_models.machine import kills_for_memory, memory_is_nearly_out
 from palmforge_models.training.config import MODEL, Progress, Run
 
 TRANSIENT = "transient"
@@ -26,6 +26,7 @@ TRANSIENT = "transient"
 LESS_MEMORY = "Lower `batch_size`, or give the worker more."
 FROZEN_SECONDS = 60
 """A trainer that is not heard from for so long is killed. So is one that takes as long to stop."""
+_KILLED = f"Training ran out of memory, and was killed. {LESS_MEMORY}"
 _POLL_SECONDS = 0.2
 _LOG = "trainer.log"
 # Otherwise glibc unmaps every large tensor, and a fifth of a CPU step goes on faulting the pages back in.
@@ -87,7 +88,7 @@ def launch(
                 if "error" in event:
                     raise _named_error(event["code"], event["error"])
                 if event.get("status") == -signal.SIGKILL and kills_for_memory() > kills:
-                    raise OutOfMemoryError(f"Training ran out of memory, and was killed. {LESS_MEMORY}")
+                    raise OutOfMemoryError(_KILLED)
                 if "status" in event:
                     last_words = (run.folder / _LOG).read_text(errors="replace").strip().rpartition("\n")[2]
                     raise RuntimeError(f"The trainer exited with status {event['status']}. {last_words}")
@@ -105,6 +106,8 @@ def _events(child: "subprocess.Popen[bytes]", should_stop: Callable[[], object])
     threading.Thread(target=_forward, args=(os.dup(child.stdout.fileno()), lines), daemon=True).start()
     silent = stopping = 0.0
     while (stop := should_stop()) != "now" and stopping < FROZEN_SECONDS:
+        if memory_is_nearly_out():
+            raise OutOfMemoryError(_KILLED)
         if stop and not stopping:
             stopping = _POLL_SECONDS
             with suppress(BrokenPipeError):

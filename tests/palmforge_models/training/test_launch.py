@@ -5,6 +5,7 @@ import psutil
 import pytest
 import torch
 
+from palmforge_models import machine
 from palmforge_models.card import WEIGHTS
 from palmforge_models.errors import DeviceError, DivergedError, FrozenError, OutOfMemoryError
 from palmforge_models.training import launch as launching
@@ -102,3 +103,11 @@ def test_a_trainer_that_is_refused_memory_says_so(tmp_path):
     config = RECOGNIZER.model_copy(update={"size": 2**20})
     with pytest.raises(OutOfMemoryError, match="batch_size"):
         run(tmp_path, config)
+
+
+def test_a_trainer_is_killed_before_its_container_would_be(tmp_path, monkeypatch):
+    (tmp_path / "memory.max").write_text("1000\n")
+    (tmp_path / "memory.stat").write_text("anon 900\nfile 70\nshmem 60\n")
+    monkeypatch.setattr(machine, "CGROUP", tmp_path)
+    with pytest.raises(OutOfMemoryError, match="was killed"):
+        run(tmp_path, RECOGNIZER)

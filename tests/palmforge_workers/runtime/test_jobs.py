@@ -89,6 +89,17 @@ def test_tries_that_checkpoint_do_not_count(deployment):
     eventually(lambda: len(deployment.stored_keys(job)) == 1, "checkpoints and replaced files to go")
 
 
+def test_a_task_that_gives_way_goes_behind_the_waiting_job_and_resumes(deployment, tmp_path):
+    long = deployment.submit("scripted", until=str(tmp_path / "go"), gives_way=True)
+    try:
+        deployment.until(long, lambda job: job["progress"]["completed"])
+        deployment.run("scripted")
+    finally:
+        (tmp_path / "go").touch()
+    output = deployment.wait(long)["output"]
+    assert output["attempt"] == 2 and output["resumed_at"] > 0
+
+
 def test_a_permanent_failure_is_not_tried_again(deployment):
     job = deployment.wait(deployment.submit("scripted", fault="diverge", good_attempt=2), "failed")
     assert job["error"] == {"code": "training_diverged", "message": "The loss is NaN."}

@@ -13,7 +13,7 @@ from tests.support.servers import eventually
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    limits = {"graph_seconds": 1000, "graph_memory_bytes": 2**28, "stall_seconds": 1000}
+    limits = {"graph_seconds": 1000, "graph_memory_bytes": 2**28}
     with Deployment(tmp_path_factory.mktemp("neighbours"), **limits) as running:
         yield running
 
@@ -48,6 +48,17 @@ def test_a_looping_graph_holds_up_no_other_preview_and_cancel_kills_it(site, tmp
 @pytest.fixture(scope="module")
 def real(site):
     return site.run("import", upload=site.upload(crops_zip(range(4))), kind="roi")["output"]["dataset"]
+
+
+def test_a_frozen_trainer_stalls_and_is_killed_and_its_scratch_goes(tmp_path):
+    with Deployment(tmp_path, stall_seconds=8) as site:
+        real = site.run("import", upload=site.upload(crops_zip(range(4))), kind="roi")["output"]["dataset"]
+        job = site.submit("recognizer-training", datasets=[real], preset="debug")
+        (trainer,) = eventually(lambda: children(site, "training.process"))
+        trainer.suspend()
+        assert site.wait(job, "failed")["error"]["code"] == "stalled"
+        eventually(lambda: not trainer.is_running(), "the trainer to be killed")
+        eventually(lambda: not list(tmp_path.glob("data/workers/*/scratch/*")), "its scratch to go")
 
 
 def test_a_greedy_graph_fails_its_own_job_and_the_worker_stays_small(site, real, tmp_path):

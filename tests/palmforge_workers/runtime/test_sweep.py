@@ -4,11 +4,15 @@ from contextlib import closing
 import pytest
 
 from palmforge.errors import NotFoundError
+from palmforge.ledger import Lane, Pace
 from palmforge.manifest import MANIFEST
+from palmforge.settings import Settings
 from palmforge_workers.kinds import KINDS
 from palmforge_workers.operations.project import Operations
+from palmforge_workers.runtime import workspace
 from palmforge_workers.runtime.backend import Backend
-from palmforge_workers.runtime.sweep import tidy
+from palmforge_workers.runtime.sweep import clear_local, tidy
+from palmforge_workers.runtime.workspace import Workspace
 from tests.support.deployment import settings_of
 from tests.support.scripted import KIND
 
@@ -68,3 +72,18 @@ def test_old_work_previews_and_unneeded_uploads_expire_but_datasets_do_not(opera
     assert operations.job(failed.id).status == "failed"
     with pytest.raises(NotFoundError):
         operations.job(preview.id)
+
+
+@pytest.mark.parametrize(("kills", "status"), [(0, "running"), (1, "failed")])
+def test_a_dead_neighbour_costs_a_try_only_if_it_was_killed_for_memory(tmp_path, monkeypatch, kills, status):
+    with closing(Backend(Settings(data_dir=tmp_path, max_tries=1))) as backend:
+        ours, dead, tasks = Operations(backend), Workspace(tmp_path), backend.ledger.tasks
+        job = ours.submit("preview", {"method": "bezier"})
+        monkeypatch.setattr(workspace, "kills_for_memory", lambda: 0)
+        dead.open()
+        assert tasks.claim(dead.id, tasks.waiting(dead.id, Lane(["synthesis"], list(Pace))))
+        dead._lock.release()
+        monkeypatch.setattr(workspace, "kills_for_memory", lambda: kills)
+        clear_local(backend)
+        assert ours.job(job.id).status == status
+        assert list((tmp_path / "workers").iterdir()) == []

@@ -37,7 +37,8 @@ def clear_local(backend: Backend) -> None:
 def _bury_dead(backend: Backend, workspace: Workspace) -> int:
     lost = 0
     for dead in workspace.dead_neighbours():
-        lost += backend.ledger.tasks.expire(dead.id, crashed=dead.shares_worker_with(workspace))
+        crashed = dead.shares_worker_with(workspace) or dead.short_of_memory
+        lost += backend.ledger.tasks.expire(dead.id, crashed)
         backend.ledger.fleet.leave(dead.id)
     return lost
 

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from palmforge.ledger.tasks import CHILD_MARK
 from palmforge.resources import new_id
+from palmforge_models.machine import kills_for_memory
 
 
 class Workspace:
@@ -35,6 +36,8 @@ class Workspace:
         self._lock.acquire(blocking=False)  # Before the folder exists, or it could be taken for dead.
         self.models.mkdir(parents=True, exist_ok=True)
         self.scratch.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):  # The disk may be full.
+            (self.root / "kills").write_text(str(kills_for_memory()))
 
     def close(self) -> None:
         shutil.rmtree(self.root, ignore_errors=True)
@@ -56,6 +59,13 @@ class Workspace:
         """What is wrong with this machine, if that is why the worker was asked to stop."""
         told = (self._shared / "stop").read_text(encoding="utf-8") if self.asked_to_stop else ""
         return told.partition("\n")[0]
+
+    @property
+    def short_of_memory(self) -> bool:
+        """Whether Linux has killed for memory since this was opened, which is then how a dead worker died."""
+        with suppress(OSError, ValueError):
+            return kills_for_memory() > int((self.root / "kills").read_text())
+        return False
 
     def neighbours(self) -> list["Workspace"]:
         """Every other workspace on this machine, dead or alive."""
