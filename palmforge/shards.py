@@ -13,9 +13,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from palmforge.errors import DamagedError
+from palmforge.meta import SampleMeta
 
 UNLABELLED = -1
 # One entry a sample: where its image starts in the shard, and its length.
@@ -39,7 +40,7 @@ class Sample:
     sample: int
     image: bytes
     image_format: str = "jpg"
-    meta: dict[str, Any] = field(default_factory=dict)
+    meta: SampleMeta = field(default_factory=SampleMeta)
     extras: dict[str, bytes] = field(default_factory=dict)
 
     @property

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from palmforge_models.errors import InputError
+from palmforge_models.population import Population
 
 CARD = "model.json"
 GRAPH = "model.onnx"
@@ -14,7 +15,7 @@ FP16_GRAPH = "model.fp16.onnx"
 WEIGHTS = "model.safetensors"
 LINEAGE = "lineage.json"
 DEPLOYMENT = "deployment.json"
-LEARNT_PALMS = "palms.webp"
+LEARNT_PALMS = "palms.jpg"
 DONORS = "donors.npz"
 # Everything else in the folder, the donor textures above all, stays out of downloads.
 PUBLIC_FILES = (CARD, GRAPH, INT8_GRAPH, FP16_GRAPH, WEIGHTS, DEPLOYMENT, LEARNT_PALMS)
@@ -41,6 +42,8 @@ class ModelCard(BaseModel):
     )
     real_donors: int = Field(0, ge=0, description="Generators: real palms whose texture the model holds.")
     backgrounds: int = Field(0, ge=0, description="Generators: real hand outlines that the model holds.")
+    learnt_palms: int = Field(0, ge=0, le=500, description="Generators: palms of nobody that it draws on.")
+    population: Population | None = Field(None, description="Generators: how its training palms vary.")
     backbone: str | None = Field(None, description="Recognisers: the network.")
     embedding_size: int | None = Field(None, ge=1, description="Recognisers: length of an embedding.")
     training: dict[str, str | int | float | bool | None] = Field({}, description="The training settings.")

@@ -32,9 +32,6 @@ class Donors:
             np.savez_compressed(folder / DONORS, **vars(self))
 
 
-def read_donors(folder: Path, palms: bool) -> Donors:
-    """The palm textures are large, and are read only when asked for."""
-    if not (folder / DONORS).exists():
-        return Donors()
+def read_donors(folder: Path) -> Donors:
     with np.load(folder / DONORS) as stored:
-        return Donors(**{name: stored[name] for name in stored if palms or name != "palms"})
+        return Donors(**stored)

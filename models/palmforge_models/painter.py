@@ -1,41 +1,48 @@
 """Runs a generator's graph: conditions and noise in, finished images out."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from palmforge_models.card import FP16_GRAPH, GRAPH, INT8_GRAPH
 from palmforge_models.seeds import Rng
-from palmforge_models.sessions import Device, on_cuda, open_session
+from palmforge_models.sessions import Device, open_session
 
 _CUDA_BATCH = 64
 
 
+class Brief(NamedTuple):
+    """What to paint. Inputs of the graph that `given` lacks are standard normal noise from `rng`."""
+
+    given: dict[str, np.ndarray]
+    rng: Rng
+
+
 class Painter:
-    """The graph takes a uint8 `condition`; every other input is standard normal noise.
+    """It takes the model's int8 graph on a CPU and its fp16 graph on CUDA, where the model has them.
 
     Kernels may round differently at another batch size, so there is only one: 1 on the CPU, where callers
     bring their own threads, and a padded, fixed batch on CUDA.
     """
 
-    def __init__(self, graph: bytes, device: Device) -> None:
-        self._session = open_session(graph, device)
-        self.batch = _CUDA_BATCH if on_cuda(self._session) else 1
-        inputs = self._session.get_inputs()
-        self._noise_shapes = {each.name: each.shape[1:] for each in inputs if each.name != "condition"}
+    def __init__(self, model: Path, device: Device) -> None:
+        quick = model / INT8_GRAPH
+        self._session = open_session(quick if quick.exists() else model / GRAPH, device)
+        self.batch = _CUDA_BATCH if self._session.on_cuda else 1
+        if self._session.on_cuda:
+            half = model / FP16_GRAPH
+            self._session = open_session(half if half.exists() else model / GRAPH, device)
+        self.shapes = {each.name: tuple(each.shape[1:]) for each in self._session.get_inputs()}
 
-    def paint(self, conditions: Sequence[np.ndarray], rngs: Sequence[Rng], vary: bool = True) -> np.ndarray:
-        """At most `batch` images, (n, y, x, channels) uint8. Without `vary` the latent stays at its mean."""
-        feed = {"condition": np.zeros((self.batch, *conditions[0].shape), np.uint8)}
-        np.stack(conditions, out=feed["condition"][: len(conditions)])
-        for name, shape in self._noise_shapes.items():
-            feed[name] = np.zeros((self.batch, *shape), np.float32)
-            if vary or name != "latent":
-                for noise, rng in zip(feed[name], rngs, strict=False):
-                    rng.standard_normal(dtype=np.float32, out=noise)
-        return self._session.run(["image"], feed)[0][: len(conditions)]
-
-
-@lru_cache(maxsize=3)
-def warm_painter(graph: bytes, device: Device) -> Painter:
-    return Painter(graph, device)
+    def paint(self, briefs: Sequence[Brief]) -> np.ndarray:
+        """The uint8 images of at most `batch` briefs."""
+        feed = {}
+        for name, shape in self.shapes.items():
+            values = [
+                given[name] if name in given else rng.standard_normal(shape, np.float32)
+                for given, rng in briefs
+            ]
+            feed[name] = np.stack(values + [values[0]] * (self.batch - len(values)))
+        return self._session.run(["image"], feed)[0][: len(briefs)]

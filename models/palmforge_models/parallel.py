@@ -1,18 +1,19 @@
 """An ordered, bounded thread map. OpenCV, NumPy and ONNX Runtime release the GIL for their work."""
 
 import itertools
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+from palmforge_models.machine import allowed_cores
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return allowed_cores()
 
 
 def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:

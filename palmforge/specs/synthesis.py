@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from palmforge.specs.base import WHOLE, Id, Name, SeededSpec
+from palmforge.specs.base import WHOLE, DatasetKey, Id, ModelKey, Name, SeededSpec
+from palmforge.specs.variation import Variation
 
 MAX_SHARD_SIZE = 100_000
 Identities = Annotated[int, Field(ge=1, le=10_000_000), WHOLE]
@@ -21,12 +22,18 @@ class SynthesisSpec(SeededSpec):
         }
     )
 
-    method: Id = Field(description="`canny2palm`, `rpg` or `bezier`.")
+    method: Id = Field("diffusion", description="`diffusion`, `canny2palm`, `rpg` or `bezier`.")
     identities: Identities
     samples_per_identity: SamplesPerIdentity
-    model: Id | None = Field(None, description="A generator's id. By default, the method's starter.")
+    model: ModelKey | None = Field(None, description="A generator. By default, the method's starter.")
+    variation: Variation = Field(
+        "kiosk", description="How captures of one palm differ: `kiosk`, `phone`, or each effect's strength."
+    )
+    extend: DatasetKey | None = Field(
+        None, description="A synthetic dataset of fewer identities, whose settings and shards are taken over."
+    )
     shard_size: ShardSize | None = Field(
-        None, description="Samples a shard. By default 1,000 to 10,000, by the size of the job."
+        None, description="Samples a shard. By default 1,000 to 10,000, by the samples an identity."
     )
     image_format: Literal["jpg", "png"] = "jpg"
     options: dict[str, Any] = Field({}, description="The method's own options.")

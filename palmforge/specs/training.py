@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from palmforge.specs.base import WHOLE, Id, Name, SeededSpec
+from palmforge.specs.base import WHOLE, DatasetKey, Id, ModelKey, Name, SeededSpec
 from palmforge.specs.subsets import DatasetPart, Subset
 
 
@@ -28,10 +28,15 @@ class TrainingSpec(SeededSpec):
 class GeneratorTrainingSpec(TrainingSpec):
     """A generator, trained on real palms."""
 
-    dataset: Id = Field(description="An imported dataset.")
-    subset: Subset | None = None
-    method: Id = Field(description="`canny2palm` or `rpg`.")
-    recipe: Literal["default", "paper"] = Field("default", description="The light network, or the paper's.")
+    dataset: DatasetKey | None = Field(None, description="An imported dataset.")
+    subset: Subset | None = Field(None, description="The part of `dataset` to use.")
+    datasets: list[DatasetKey | DatasetPart] = Field([], max_length=32, description="Or several imports.")
+    model: ModelKey | None = Field(None, description="A generator to fine-tune, instead of starting afresh.")
+    method: Id | None = Field(None, description="`diffusion` (the default), `canny2palm` or `rpg`.")
+    recipe: Literal["default", "paper"] | None = Field(None, description="Ours, the default, or the paper's.")
+    skin: ModelKey | None = Field(
+        None, description="Default `rpg` and `canny2palm`: a `diffusion` model, instead of training one too."
+    )
     size: Literal[128, 256] | None = Field(None, description="Side of the images, in pixels.")
     width: Annotated[int, Field(ge=4, le=128), WHOLE] | None = Field(
         None, description="`paper` recipes: channels of the first layer. The papers use 64."
@@ -42,19 +47,21 @@ class GeneratorTrainingSpec(TrainingSpec):
         le=1000,
         description="`rpg`, `paper` recipe: the weight of the identity loss, by default 5.",
     )
-    recognizer: Id | None = Field(
+    recognizer: ModelKey | None = Field(
         None, description="The identity loss's recogniser. By default one is trained on the same palms."
     )
     keep_donors: bool = Field(
-        True, description="`canny2palm`: keep real textures, privately, for the `real` donors option."
+        True, description="`canny2palm`: keep real textures, privately, for `real` donors and backgrounds."
     )
 
 
 class RecognizerTrainingSpec(TrainingSpec):
     """An ArcFace recogniser, trained on any mix of real and synthetic datasets."""
 
-    datasets: list[Id | DatasetPart] = Field(min_length=1, max_length=32)
-    model: Id | None = Field(None, description="A recogniser to fine-tune, instead of starting from scratch.")
+    datasets: list[DatasetKey | DatasetPart] = Field(min_length=1, max_length=32)
+    model: ModelKey | None = Field(
+        None, description="A recogniser to fine-tune, instead of starting from scratch."
+    )
     backbone: Literal["small", "dense", "mobilefacenet", "resnet50"] | None = Field(
         None, description="By default `dense`, or that of `model`."
     )

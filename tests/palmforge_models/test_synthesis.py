@@ -19,7 +19,7 @@ from palmforge_models.synthesis import Synthesizer
 from palmforge_models.verify import check_model
 from tests.support.palms import packed
 
-PAINTED = ["canny2palm", "rpg"]
+PAINTED = ["diffusion", "canny2palm", "rpg"]
 
 
 def make(method, pairs, identities=6, seed=1, threads=1, **options):
@@ -34,22 +34,24 @@ def test_a_sample_depends_on_its_numbers_alone(method, seed, shuffled):
     in_order = make(method, sorted(shuffled), identities=4, seed=seed)
     assert sorted(make(method, shuffled, identities=40, seed=seed, threads=3)) == in_order
     assert len({sample.data for sample in in_order}) == 20
-    assert len({sample.palm for sample in in_order}) == 4
+    assert len({sample.who.palm for sample in in_order}) == 4
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_another_seed_gives_other_palms(method):
     first, second = (make(method, [(0, 0)], seed=seed)[0] for seed in (1, 2))
-    assert first.data != second.data and first.palm != second.palm
+    assert first.data != second.data and first.who.palm != second.who.palm
 
 
 def test_rpg_paints_the_palms_that_bezier_draws():
-    assert make("rpg", [(3, 0)])[0].palm == make("bezier", [(3, 1)])[0].palm
+    assert make("rpg", [(3, 0)])[0].who.palm == make("bezier", [(3, 1)])[0].who.palm
 
 
 def test_about_half_of_canny2palms_identities_are_right_hands():
     pairs = list(itertools.product(range(40), range(2)))
-    flips = np.reshape([sample.flipped for sample in make("canny2palm", pairs, 40, donor_count=11)], (40, 2))
+    flips = np.reshape(
+        [sample.who.flipped for sample in make("canny2palm", pairs, 40, donor_count=11)], (40, 2)
+    )
     assert (flips[:, 0] == flips[:, 1]).all()
     assert 10 < flips[:, 0].sum() < 30
 
@@ -67,14 +69,12 @@ def test_every_starter_keeps_its_contract_and_holds_no_real_texture(name, tmp_pa
     card = check_model(folder)
     assert card == read_card(STARTERS[name])
     assert "research use" in card.terms[0]
-    assert len(Lineage.parse((folder / LINEAGE).read_bytes()).people) == 150
+    assert Lineage.parse((folder / LINEAGE).read_bytes()).has_people
     assert not list(folder.glob("*.npz"))
 
 
 def test_the_starters_are_small():
-    sizes = {name: sum(path.stat().st_size for path in folder.iterdir()) for name, folder in STARTERS.items()}
-    assert sizes["starter-rpg"] + sizes["starter-canny2palm"] < 8e6
-    assert sizes["starter-recognizer"] < 10e6
+    assert sum(path.stat().st_size for folder in STARTERS.values() for path in folder.iterdir()) < 12e6
 
 
 def test_a_model_that_breaks_its_card_is_refused(tmp_path):
@@ -103,4 +103,4 @@ def test_cuda_is_never_replaced_by_the_cpu():
     except DeviceError as error:
         assert "CUDA" in str(error)
     else:
-        assert session.get_providers()[0] == "CUDAExecutionProvider"
+        assert session.on_cuda

@@ -38,7 +38,7 @@ class Camera:
     def take(self, image: np.ndarray, shot: Shot) -> np.ndarray:
         side = len(image)
         palm = side * PALM_SIDE if self.whole_hand else side
-        seen = _light(warp(image, self._places(shot), side), shot)
+        seen = _light(warp(image, self.places(shot), side), shot)
         seen = _lens(seen, shot, palm)
         if noise := math.hypot(shot.noise, _GRAIN * self.grain):
             seen = cv2.addWeighted(seen, 1, _noise(seen, shot.seed), noise / 32, -4 * noise)
@@ -47,7 +47,7 @@ class Camera:
             seen = cv2.imdecode(compressed, cv2.IMREAD_UNCHANGED)  # type: ignore[assignment]
         return seen.reshape(image.shape)
 
-    def _places(self, shot: Shot) -> np.ndarray:
+    def places(self, shot: Shot) -> np.ndarray:
         """Where on the image each knot of the capture lies: a homography about the palm, then the bend."""
         unit, centre = (PALM_SIDE, _PALM_CENTRE) if self.whole_hand else (1, 0)
         turn, (wide, skew), (x, y) = math.radians(shot.turn), shot.stretch, shot.shift

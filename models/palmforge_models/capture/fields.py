@@ -29,3 +29,9 @@ def warp(image: np.ndarray, places: np.ndarray, side: int, sharp: bool = False) 
     x, y = spread((places + 0.5) * len(image) - 0.5, side)
     method = cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR
     return cv2.remap(image, x, y, method, borderMode=cv2.BORDER_REFLECT).reshape(side, side, *image.shape[2:])
+
+
+def at_knots(field: np.ndarray) -> np.ndarray:
+    """The knots whose `spread` is nearest to a (…, side, side) field."""
+    inverse = np.linalg.pinv(_weights(field.shape[-1]))
+    return inverse @ field @ inverse.T

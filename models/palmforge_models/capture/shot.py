@@ -9,10 +9,8 @@ from palmforge_models.capture.fields import KNOTS
 from palmforge_models.capture.strengths import Strengths
 from palmforge_models.seeds import Rng
 
-# Standard deviations at a strength of 1.
-TURN, SCALE, SHIFT, STRETCH, TILT = 4.5, 0.045, 0.028, 0.025, 0.09
-BEND = 0.011
-EXPOSURE, SHADING, _TINT = 0.18, 0.06, 0.015
+_TINT = 0.1
+"""Against the spread of exposure."""
 
 
 @dataclass(slots=True)
@@ -69,31 +67,31 @@ def draw_shot(strengths: Strengths, rng: Rng) -> Shot:
     normal = rng.standard_normal((4, KNOTS, KNOTS)).clip(-2.5, 2.5)
     turn, scale, x, y, wide, skew, across, along, exposure, tint = normal[3, :2].ravel().tolist()
     shaded, blurred, far, dim, shadow, glare, blur, motion, distance, noise, seed = rng.random(11).tolist()
-    pose, light, share = strengths.pose, strengths.light, strengths.share
+    pose, light, share, spread = strengths.pose, strengths.light, strengths.share, strengths.spread
     shot = Shot(
-        turn=TURN * pose * turn,
-        scale=math.exp(SCALE * pose * scale),
-        shift=(SHIFT * pose * x, SHIFT * pose * y),
-        stretch=(STRETCH * pose * wide, STRETCH * pose * skew),
-        tilt=(TILT * pose * across, TILT * pose * along),
-        bend=BEND * strengths.bend * normal[:2],
-        exposure=math.exp(EXPOSURE * light * exposure),
-        shading=1 + SHADING * light * normal[2],
-        tint=_TINT * light * tint,
+        turn=spread.turn * pose * turn,
+        scale=math.exp(spread.scale * pose * scale),
+        shift=(spread.shift * pose * x, spread.shift * pose * y),
+        stretch=(spread.stretch * pose * wide, spread.stretch * pose * skew),
+        tilt=(spread.tilt * pose * across, spread.tilt * pose * along),
+        bend=spread.bend * strengths.bend * normal[:2],
+        exposure=math.exp(spread.exposure * light * exposure),
+        shading=1 + spread.shading * light * normal[2],
+        tint=_TINT * spread.exposure * light * tint,
         seed=int(seed * 2**53),
     )
     if shaded < share and glare < 0.25:
-        shot.glare = strengths.shadow * (0.15 + 0.35 * shadow)
+        shot.glare = strengths.shadow * (0.12 + 0.3 * shadow)
     elif shaded < share:
-        shot.shadow = min(0.9, strengths.shadow * (0.25 + 0.4 * shadow))
+        shot.shadow = min(0.9, strengths.shadow * (0.2 + 0.35 * shadow))
     if blurred < share and motion < 0.4:
-        shot.motion = strengths.blur * (0.03 + 0.06 * blur)
+        shot.motion = strengths.blur * (0.024 + 0.048 * blur)
     elif blurred < share:
-        shot.defocus = strengths.blur * (0.006 + 0.014 * blur)
+        shot.defocus = strengths.blur * (0.005 + 0.011 * blur)
     if far < share:
-        shot.resolution = 1 / (1 + strengths.distance * (0.8 + 2.2 * distance))
+        shot.resolution = 1 / (1 + strengths.distance * (0.65 + 1.75 * distance))
     if dim < share and strengths.noise:
-        shot.exposure /= 1 + strengths.noise * 1.3 * noise
-        shot.noise = strengths.noise * (1 + 3.5 * dim / share)
-        shot.quality = max(10, round(100 - strengths.noise * (20 + 45 * (7 * noise % 1))))
+        shot.exposure /= 1 + strengths.noise * noise
+        shot.noise = strengths.noise * (0.8 + 2.8 * dim / share)
+        shot.quality = max(10, round(100 - strengths.noise * (16 + 40 * (7 * noise % 1))))
     return shot

@@ -1,1 +1,1 @@
-"""Procedural palms: creases, skin and the differences between two captures of one palm."""
+"""Procedural palms: creases, skin, and how they look in one session."""

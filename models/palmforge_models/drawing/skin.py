@@ -48,19 +48,21 @@ def draw_folds(curves: np.ndarray) -> np.ndarray:
     return _grooves(ridges, BROAD, 1.0) - _grooves(valleys, BROAD, 0.9)
 
 
-def draw_relief(creases: Creases, rng: Rng, side: int, line_depth: float = 1.0) -> np.ndarray:
-    """Float32 grey levels around zero, creases negative. All of it is fixed for the identity."""
+def draw_creases(creases: Creases, rng: Rng, side: int, wrinkles: float = 1.0) -> np.ndarray:
+    """How many grey levels darker than the skin each pixel is. `wrinkles` scales all but principal lines."""
     scale = side / 128
-    strands = _strands(creases.principal, rng)
-    principal, medium, fine = (rng.uniform((21, 8, 4), (34, 20, 15)) * line_depth).tolist()
-    lines = principal * _grooves(strands, side, rng.uniform(0.7, 1.3) * scale)
+    principal, medium, fine = (rng.uniform((21, 8, 4), (34, 20, 15)) * (1, wrinkles, wrinkles)).tolist()
+    lines = principal * _grooves(_strands(creases.principal, rng), side, rng.uniform(0.7, 1.3) * scale)
     lines += medium * _grooves(trace(creases.medium), side, rng.uniform(0.7, 1.2) * scale)
     lines += fine * _grooves(trace(np.concatenate([creases.fine, creases.thenar])), side, 0.55 * scale)
-    lines *= 1 + 0.22 * smooth_noise(rng, side, 14)
+    return lines * (1 + 0.22 * smooth_noise(rng, side, 14))
 
-    broad = rng.uniform(10, 20) * draw_folds(creases.folds) - rng.uniform(2, 8) * _grooves(
-        strands, BROAD, 1.3
-    )
+
+def draw_relief(creases: Creases, rng: Rng, side: int, line_depth: float = 1.0) -> np.ndarray:
+    """Float32 grey levels around zero, creases negative. All of it is fixed for the identity."""
+    lines = line_depth * draw_creases(creases, rng, side)
+    broad = rng.uniform(10, 20) * draw_folds(creases.folds)
+    broad -= rng.uniform(2, 8) * _grooves(trace(creases.principal), BROAD, 1.3)
     grain, mottle, blotch = rng.uniform((3.5, 1.5, 1.3), (7.0, 2.8, 2.6)).tolist()
     broad += mottle * white_noise(rng, BROAD) + blotch * smooth_noise(rng, BROAD, 14)
     return enlarge(broad, side) + grain * blur(white_noise(rng, side), 0.9) - lines

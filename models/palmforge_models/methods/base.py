@@ -1,75 +1,120 @@
 """The interface of a synthesis method."""
 
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
+import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
+from palmforge_models.capture.strengths import Strengths
 from palmforge_models.card import ModelCard, Recipe, Region
-from palmforge_models.donors import Donors
+from palmforge_models.donors import Donors, read_donors
 from palmforge_models.errors import InputError
 from palmforge_models.hands.layout import palm_box
+from palmforge_models.learnt_palms import NONE, read_learnt_palms
+from palmforge_models.painter import Brief
+from palmforge_models.population import Population
 from palmforge_models.seeds import Rng, stream
 
-OnProgress = Callable[[int], None]
 BARE_SIZE = 128
+Shapes = Mapping[str, tuple[int, ...]]
 
 
 class MethodOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class PaintedOptions(MethodOptions):
-    vary_latent: bool = Field(True, description="Give each sample its own light and skin.")
-    swap_backgrounds: bool = Field(
-        True, description="Whole hands: give each sample another gesture of the identity's one person."
-    )
+O = TypeVar("O", bound=MethodOptions)  # noqa: E741
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """How one of a method's generators is trained."""
+
+    steps: int
+    batch_size: int
+    learning_rate: float
+    width: int | None = None
+    """The first layer's channels, where the user may choose them."""
+    identity: float = 0.0
+    """The weight of the identity loss."""
+    learnt_palms: int = 0
+    """How many palms of nobody the model keeps."""
+    views_a_palm: int | None = None
+    """How often training may show each palm, for a model that could come to know them by heart. The time
+    that this takes grows in step with the number of palms."""
+
+    def most_steps(self, palms: int, batch_size: int) -> int:
+        return max(1, self.views_a_palm * palms // batch_size) if self.views_a_palm else sys.maxsize
+
+
+@dataclass(frozen=True, kw_only=True)
+class GanRecipe(Training):
+    network: str
+    l1: float
+    beta2: float
+    kl: float = 0.0
+    paired: bool = True
+    """False pairs each real palm with an unrelated drawing instead of its own condition."""
 
 
 @dataclass(frozen=True)
-class GanRecipe:
-    """How a method's generator is trained."""
+class Materials:
+    """What a model gives a method besides its graph."""
 
-    network: str
-    l1: float
-    learning_rate: float
-    beta2: float
-    kl: float = 0.0
-    identity: float = 0.0
-    paired: bool = True
-    """False pairs each real palm with an unrelated drawing instead of its own condition."""
+    card: ModelCard | None = None
+    donors: Donors = field(default_factory=Donors)
+    learnt: np.ndarray = field(default_factory=lambda: NONE)
+
+    @classmethod
+    def read(cls, model: Path, card: ModelCard, real_pieces: bool) -> "Materials":
+        donors = read_donors(model) if real_pieces else Donors()
+        return cls(card, donors, read_learnt_palms(model, card.learnt_palms))
+
+
+class Identity(NamedTuple):
+    palm: str
+    """Equal for two identities, in any two datasets, exactly when they are the same palm."""
+    subject: str
+    flipped: bool = False
+    """Its images are mirrored into right hands."""
 
 
 def palm_region(size: int, region: Region) -> tuple[slice, slice]:
     return palm_box(size) if region == "hand" else (slice(0, size), slice(0, size))
 
 
-class Method(ABC):
-    """Plans a job's identities once, then maps a row of the plan and a random stream to a condition."""
+class Method(ABC, Generic[O]):
+    """Plans a job's identities once, and says what to paint for each. Samples are captures of paintings."""
 
     name: ClassVar[str]
     family: ClassVar[str]
     """Methods of one family make the same palms from the same seed."""
     Options: ClassVar[type[MethodOptions]]
     starter: ClassVar[str | None] = None
-    """The default model, or None for a method whose conditions are its images."""
-    recipes: ClassVar[dict[Recipe, GanRecipe]] = {}
+    """The default model, or None for a method that needs none."""
+    recipes: ClassVar[Mapping[Recipe, Training]] = {}
     takes_donors: ClassVar[bool] = False
+    paintings: int | None = 1
+    """How many an identity's samples share. None paints each sample anew."""
 
-    def __init__(self, card: ModelCard | None, donors: Donors, options: MethodOptions, seed: int) -> None:
-        self.donors, self.options, self.seed = donors, options, seed
+    def __init__(self, materials: Materials, options: O, seed: int) -> None:
+        card = materials.card
+        self.materials, self.options, self.seed = materials, options, seed
         self.size = card.size if card else BARE_SIZE
+        self.channels: Literal[1, 3] = card.channels if card else 1
         self.region: Region = card.region if card else "roi"
-        self.recipe: Recipe = (card and card.recipe) or "default"
-        self.contrast = card.contrast if card else 1.0
+        self.population = (card and card.population) or Population()
         self.box = palm_region(self.size, self.region)
         self.side = self.box[0].stop - self.box[0].start
 
     @classmethod
-    def check(cls, card: ModelCard | None, options: MethodOptions, identities: int) -> None:
+    def check(cls, card: ModelCard | None, options: O, identities: int) -> None:
         """Refuse what is known to fail, before any work."""
         if cls.starter is None:
             if card is not None:
@@ -77,53 +122,46 @@ class Method(ABC):
         elif card is None or card.kind != "generator" or card.method != cls.name:
             found = (card.method or card.kind) if card else "missing"
             raise InputError(f"The {cls.name} method needs a {cls.name} generator; this model is {found}.")
-        elif card.region == "hand" and cls.recipes[card.recipe or "default"].paired and not card.backgrounds:
-            raise InputError(
-                "This generator paints whole hands but holds no hand outlines, which downloads leave out. "
-                "Use the model where it was trained."
-            )
 
     @classmethod
-    def real_pieces(cls, card: ModelCard | None, options: MethodOptions) -> bool:
+    def real_pieces(cls, options: O) -> bool:
         """Whether the images hold pieces of real palms, which makes them as private as an import."""
         return False
 
-    @staticmethod
-    def extract(grey: np.ndarray, recipe: Recipe, box: tuple[slice, slice]) -> np.ndarray:
-        """The condition of a real image whose palm lies in `box`, for methods with paired recipes."""
-        raise NotImplementedError
+    @abstractmethod
+    def plan(self, identities: int, earlier: np.ndarray | None = None) -> Iterator[np.ndarray]:
+        """An int64 row an identity, in pieces, going on after the `earlier` rows. A piece may be empty.
 
-    @staticmethod
-    def density(conditions: np.ndarray, recipe: Recipe) -> float:
-        """How full conditions are. Training sets the card's contrast so that drawn ones match real ones."""
-        raise NotImplementedError
+        A longer plan starts with the rows of a shorter one.
+        """
+
+    def whole_plan(self, identities: int) -> np.ndarray:
+        return np.concatenate(list(self.plan(identities)))
 
     @abstractmethod
-    def plan(self, identities: int, on_progress: OnProgress) -> np.ndarray:
-        """An int64 row an identity. A longer plan starts with the rows of a shorter one."""
+    def identity(self, row: np.ndarray) -> Identity: ...
 
     @abstractmethod
-    def palm_key(self, row: np.ndarray) -> str:
-        """Equal for two identities, in any two datasets, exactly when they are the same palm."""
+    def brief(self, row: np.ndarray, painting: int, rng: Rng, shapes: Shapes) -> Brief:
+        """The inputs of a graph that takes these `shapes`. With no model, `image` is the painting itself."""
 
-    @abstractmethod
-    def palm_condition(self, row: np.ndarray, rng: Rng) -> np.ndarray:
-        """One capture of the palm region: (side, side, channels) uint8."""
+    def looks(self, row: np.ndarray, painted: np.ndarray, rng: Rng) -> list[np.ndarray]:
+        """The (y, x, channels) images that a painting gives. Samples take them in turn."""
+        return [painted]
 
-    def flipped(self, row: np.ndarray) -> bool:
-        """Whether the identity's images are mirrored into right hands."""
-        return False
+    def strengths(self, asked: Strengths) -> Strengths:
+        return asked
 
-    def condition(self, row: np.ndarray, rng: Rng) -> np.ndarray:
-        """The generator's input: the palm region, set into a hand if the model paints whole hands."""
-        palm = self.palm_condition(row, rng)
-        if self.region == "roi":
-            return palm
-        if self.donors.backgrounds.size:
-            own = stream("background", self.palm_key(row))
-            swap = isinstance(self.options, PaintedOptions) and self.options.swap_backgrounds
-            frame = self.donors.background(own, rng if swap else own).copy()
-        else:
-            frame = np.zeros((self.size, self.size, palm.shape[-1]), np.uint8)
-        frame[self.box] = palm
-        return frame
+    def toned(self, images: list[np.ndarray], subject: str) -> list[np.ndarray]:
+        """In the subject's own skin tone, whatever light they were painted in."""
+        if not self.population.tones:
+            return images
+        tone = self.population.tone(stream("tone", subject).random())[: self.channels]
+        gains = (tone / np.maximum(cv2.mean(image[self.box])[: self.channels], 1) for image in images)
+        return [
+            cv2.transform(image, np.diag(gain)).reshape(image.shape)
+            for image, gain in zip(images, gains, strict=True)
+        ]
+
+
+AnyMethod = Method[Any]

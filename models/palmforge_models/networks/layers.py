@@ -16,6 +16,11 @@ def to_bytes(images: Tensor) -> Tensor:
     return (images * 127.5 + 128).clamp(0, 255).to(torch.uint8).permute(0, 2, 3, 1)
 
 
+def in_float32(like: Tensor) -> torch.autocast:
+    """Suspends mixed precision, where three significant digits are too few."""
+    return torch.autocast("cuda" if like.is_cuda else "cpu", enabled=False)
+
+
 def conv_norm(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, groups: int = 1) -> nn.Sequential:
     conv = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, groups=groups, bias=False)
     return nn.Sequential(conv, nn.BatchNorm2d(outputs))

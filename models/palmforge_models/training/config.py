@@ -5,13 +5,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from palmforge_models.card import Recipe, Region
+from palmforge_models.card import ModelCard, Recipe, Region
 from palmforge_models.sessions import Device
 
 CHECKPOINT = "checkpoint.safetensors"
 SHEET = "sheet.png"
 MODEL = "model"
-Backbone = Literal["small", "dense", "mobilefacenet", "resnet50"]
 
 
 class Schedule(BaseModel):
@@ -34,7 +33,7 @@ class Schedule(BaseModel):
     def settings(self) -> dict[str, str | int | float | bool | None]:
         """For the model's card, less what the card states itself and less local paths."""
         return self.model_dump(
-            exclude={"kind", "size", "channels", "region", "terms", "recognizer", "start_from"}
+            exclude={"kind", "size", "channels", "region", "terms", "recognizer", "skin", "start_from"}
         )
 
 
@@ -47,12 +46,26 @@ class GeneratorConfig(Schedule):
     identity_weight: float | None = None
     recognizer: Path | None = None
     """The model folder for the identity loss."""
+    skin: Path | None = None
+    """The folder of the diffusion model that gives the learnt palms."""
     keep_donors: bool = True
+
+    def card(self) -> ModelCard:
+        return ModelCard(
+            kind="generator",
+            method=self.method,
+            recipe=self.recipe,
+            size=self.size,
+            channels=self.channels,
+            region=self.region,
+            terms=self.terms,
+            training=self.settings(),
+        )
 
 
 class RecognizerConfig(Schedule):
     kind: Literal["recognizer"] = "recognizer"
-    backbone: Backbone = "small"
+    backbone: str
     margin: float
     scale: float
     real_share: float = 0.5

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from palmforge_models.card import Recipe
+from palmforge_models.methods.base import Training
 
 Preset = Literal["standard", "debug"]
 _DEBUG = {"steps": 6, "batch_size": 4}
@@ -27,10 +27,18 @@ BACKBONES = {
 }
 
 
-def generator_preset(preset: Preset, recipe: Recipe) -> dict[str, Any]:
-    if recipe == "paper":
-        return _DEBUG | {"width": 4} if preset == "debug" else {"steps": 50_000, "batch_size": 4, "width": 64}
-    return _DEBUG if preset == "debug" else {"steps": 4000, "batch_size": 8}
+def generator_preset(
+    preset: Preset, recipe: Training, palms: int, batch_size: int | None, fine_tuning: bool
+) -> dict[str, Any]:
+    steps = recipe.steps // 4 if fine_tuning else recipe.steps
+    standard = {
+        "steps": min(steps, recipe.most_steps(palms, batch_size or recipe.batch_size)),
+        "batch_size": recipe.batch_size,
+        "learning_rate": recipe.learning_rate,
+        "identity_weight": recipe.identity,
+        "width": recipe.width,
+    }
+    return standard | _DEBUG | {"width": recipe.width and 4} if preset == "debug" else standard
 
 
 def recognizer_preset(preset: Preset, backbone: str, fine_tuning: bool) -> dict[str, Any]:

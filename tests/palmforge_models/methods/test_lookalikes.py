@@ -24,8 +24,8 @@ def near_copy(number):
     )
 
 
-def plan(source, wanted, threshold):
-    return distinct_candidates(source, wanted, threshold, lambda done: None)
+def plan(source, wanted, threshold, passed=()):
+    return np.concatenate(list(distinct_candidates(source, wanted, threshold, passed)))
 
 
 def slow_similarity(first, second):
@@ -63,6 +63,7 @@ def test_a_longer_plan_starts_with_the_shorter_one():
     short, long = plan(creases, 90, 0.77), plan(creases, 400, 0.77)
     assert short[-1] > 89
     assert (long[:90] == short).all()
+    assert (long[90:] == plan(creases, 400, 0.77, passed=short)).all()
 
 
 def test_a_threshold_that_nothing_passes_is_named():

@@ -6,13 +6,13 @@ from palmforge_workers.kinds import (
     dataset_registration,
     evaluation,
     generator_training,
-    preview,
     recognizer_training,
     registration,
     report,
-    synthesis,
 )
 from palmforge_workers.kinds.importing import kind as importing
+from palmforge_workers.kinds.synthesis import kind as synthesis
+from palmforge_workers.kinds.synthesis import preview
 from palmforge_workers.runtime.kind import Kind
 
 _ALL: list[Kind[Any]] = [

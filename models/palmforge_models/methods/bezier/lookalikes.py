@@ -5,7 +5,7 @@ product of coarse sketches finds the nearest earlier candidate in each lane, and
 Sketches hold small whole numbers, so the products are exact and no choice depends on batches or threads.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from palmforge_models.matchers import rloc
 MOST_FILTERED = 1_000_000
 _LANES = 16
 _BATCH = 16 * _LANES
+_GROWTH = 1024
 _NEARNESS = np.maximum(0, 5 - np.abs(np.arange(3, 29, 5)[:, None] - np.arange(rloc.CELLS))).astype(np.float32)
 _SKETCH_SIZE = len(_NEARNESS) ** 2 * rloc.ORIENTATIONS
 _MOST_TRIES_EACH = 10
@@ -33,51 +34,70 @@ def _sketch(codes: np.ndarray) -> np.ndarray:
 
 
 class LookalikeIndex:
-    """Candidate `n` is stored in lane `n % lanes`, at depth `n // lanes`."""
+    """Candidate `n` is stored in lane `n % lanes`, at depth `n // lanes`. Each takes 1 KB."""
 
-    def __init__(self, capacity: int) -> None:
-        depth = -(-capacity // _LANES)
-        # The extra column holds -|sketch|²/2, which turns the largest product into the smallest distance.
-        self._sketches = np.zeros((_LANES, depth, _SKETCH_SIZE + 1), np.float32)
-        self._codes = np.zeros((depth * _LANES, rloc.CELLS, rloc.ORIENTATIONS), np.uint32)
+    def __init__(self) -> None:
+        self._sketches = np.zeros((0, _LANES, _SKETCH_SIZE), np.uint8)
+        self._halved_norms = np.zeros((0, _LANES), np.float32)
+        self._codes = np.zeros((0, _LANES, rloc.CELLS, rloc.ORIENTATIONS), np.uint32)
         self.count = 0
+
+    def store(self, codes: np.ndarray) -> np.ndarray:
+        """Returns their sketches."""
+        places = divmod(self.count + np.arange(len(codes)), _LANES)
+        self.count += len(codes)
+        if self.count > len(self._codes) * _LANES:
+            for table in (self._sketches, self._halved_norms, self._codes):  # In place, with no second copy.
+                table.resize((self.count // _LANES + _GROWTH, *table.shape[1:]), refcheck=False)
+        sketches = _sketch(codes)
+        self._sketches[places], self._halved_norms[places] = sketches, (sketches**2).sum(axis=1) / 2
+        self._codes[places] = rloc.pack(codes)
+        return sketches
 
     def add(self, codes: np.ndarray) -> np.ndarray:
         """Store the codes, and return each one's highest similarity to any earlier one."""
-        numbers = self.count + np.arange(len(codes))
-        first_depth, self.count = self.count // _LANES, self.count + len(codes)
+        numbers, first_depth = self.count + np.arange(len(codes)), self.count // _LANES
+        sketches = self.store(codes)
         depth = -(-self.count // _LANES)
-        sketches = _sketch(codes)
-        self._sketches[numbers % _LANES, numbers // _LANES] = np.c_[sketches, -(sketches**2).sum(1) / 2]
-        self._codes[numbers] = rloc.pack(codes)
-
-        queries = np.c_[sketches, np.ones(len(codes), np.float32)]
         nearest = np.empty((len(codes), _LANES), np.int64)
         for lane in range(_LANES):
-            closeness = queries @ self._sketches[lane, :depth].T
+            # Less |sketch|²/2, the largest product is the smallest distance.
+            closeness = sketches @ self._sketches[:depth, lane].astype(np.float32).T
+            closeness -= self._halved_norms[:depth, lane].copy()
             newest = np.arange(first_depth, depth) * _LANES + lane
             closeness[:, first_depth:][newest >= numbers[:, None]] = -np.inf
             nearest[:, lane] = closeness.argmax(axis=1) * _LANES + lane
-        scores = rloc.similarity(self._codes[numbers, None], self._codes[nearest])
-        return np.where(nearest < numbers[:, None], scores, 0).max(axis=1)
+        own, others = (self._codes[divmod(each, _LANES)] for each in (numbers[:, None], nearest))
+        return np.where(nearest < numbers[:, None], rloc.similarity(own, others), 0).max(axis=1)
 
 
 def distinct_candidates(
-    creases: Callable[[int], Creases], wanted: int, threshold: float, on_progress: Callable[[int], None]
-) -> np.ndarray:
-    """The numbers of the first `wanted` candidates that look like no earlier one."""
+    creases: Callable[[int], Creases], wanted: int, threshold: float, passed: Sequence[int] | np.ndarray = ()
+) -> Iterator[np.ndarray]:
+    """In pieces, the numbers of the first `wanted` candidates that look like no earlier one.
+
+    Those that `passed` in an earlier run are drawn again for the index, but neither judged nor given.
+    """
     if threshold >= 1:
-        return np.arange(wanted)
-    index = LookalikeIndex(wanted * _MOST_TRIES_EACH + _SPARE_TRIES + _BATCH)
-    accepted: list[int] = []
-    while len(accepted) < wanted:
-        if index.count > len(accepted) * _MOST_TRIES_EACH + _SPARE_TRIES:
+        yield np.arange(len(passed), wanted)
+        return
+    index, accepted = LookalikeIndex(), len(passed)
+    judged = int(passed[-1]) + 1 if accepted else 0
+
+    def next_codes(count: int) -> np.ndarray:
+        return np.stack([main_crease_code(creases(index.count + step)) for step in range(min(_BATCH, count))])
+
+    while index.count < judged:
+        index.store(next_codes(judged - index.count))
+        yield np.arange(0)
+    while accepted < wanted:
+        if index.count > accepted * _MOST_TRIES_EACH + _SPARE_TRIES:
             raise InputError(
-                f"An rloc_threshold of {threshold} rejects nearly every drawing: {len(accepted):,} of "
+                f"An rloc_threshold of {threshold} rejects nearly every drawing: {accepted:,} of "
                 f"{index.count:,} passed, and {wanted:,} are needed. Raise it, or ask for fewer identities."
             )
-        numbers = index.count + np.arange(min(_BATCH, wanted - len(accepted) + _LANES))
-        scores = index.add(np.stack([main_crease_code(creases(number)) for number in numbers.tolist()]))
-        accepted.extend(numbers[scores <= threshold].tolist())
-        on_progress(min(len(accepted), wanted))
-    return np.array(accepted[:wanted])
+        first = index.count
+        scores = index.add(next_codes(wanted - accepted + _LANES))
+        numbers = first + np.flatnonzero(scores <= threshold)[: wanted - accepted]
+        accepted += len(numbers)
+        yield numbers

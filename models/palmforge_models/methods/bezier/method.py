@@ -1,61 +1,35 @@
-"""Identities made of Bézier creases, and their bare drawings."""
+"""Bare drawings of creases (Zhao et al., 2022)."""
 
+import cv2
 import numpy as np
 from pydantic import Field
 
-from palmforge_models.card import ModelCard
-from palmforge_models.drawing.capture import sample_pose, warp
-from palmforge_models.drawing.creases import Creases, draw_lines, sample_creases
-from palmforge_models.errors import InputError
-from palmforge_models.methods.base import Method, MethodOptions, OnProgress
-from palmforge_models.methods.bezier.lookalikes import MOST_FILTERED, distinct_candidates
-from palmforge_models.seeds import Rng, key, stream
+from palmforge_models.drawing.creases import draw_lines
+from palmforge_models.drawing.skin import smooth_noise
+from palmforge_models.methods.base import Materials, Shapes
+from palmforge_models.methods.bezier.identities import CreaseMethod, CreaseOptions
+from palmforge_models.painter import Brief
+from palmforge_models.seeds import Rng
 
 
-class CreaseOptions(MethodOptions):
-    rloc_threshold: float = Field(
-        0.9,
-        gt=0,
-        le=1,
-        description="Reject an identity whose RLOC similarity to an earlier one is higher. 1 rejects none.",
-    )
+class BezierOptions(CreaseOptions):
+    colour: bool = Field(False, description="As in the papers: each sample has its own ink and background.")
 
 
-class CreaseMethod(Method):
-    """A plan's row is the number of a candidate drawing that passed the look-alike filter."""
-
-    family = "creases"
-    options: CreaseOptions
-
-    @classmethod
-    def check(cls, card: ModelCard | None, options: MethodOptions, identities: int) -> None:
-        super().check(card, options, identities)
-        assert isinstance(options, CreaseOptions)
-        if options.rloc_threshold < 1 and identities > MOST_FILTERED:
-            raise InputError(
-                f"The look-alike filter supports {MOST_FILTERED:,} identities, not {identities:,}. "
-                "Ask for fewer, or set rloc_threshold to 1."
-            )
-
-    def creases(self, candidate: int) -> Creases:
-        return sample_creases(stream("creases", self.seed, candidate))
-
-    def plan(self, identities: int, on_progress: OnProgress) -> np.ndarray:
-        return distinct_candidates(self.creases, identities, self.options.rloc_threshold, on_progress)[
-            :, None
-        ]
-
-    def palm_key(self, row: np.ndarray) -> str:
-        return key(self.family, self.seed, row[0])
-
-    def drawing(self, row: np.ndarray, rng: Rng) -> np.ndarray:
-        lines = draw_lines(self.creases(row[0]), max(self.side, 128))
-        return warp(lines, sample_pose(rng), self.side)[..., None]
-
-
-class Bezier(CreaseMethod):
+class Bezier(CreaseMethod[BezierOptions]):
     name = "bezier"
-    Options = CreaseOptions
+    Options = BezierOptions
 
-    def palm_condition(self, row: np.ndarray, rng: Rng) -> np.ndarray:
-        return 255 - self.drawing(row, rng)
+    def __init__(self, materials: Materials, options: BezierOptions, seed: int) -> None:
+        super().__init__(materials, options, seed)
+        if options.colour:
+            self.channels, self.paintings = 3, None
+
+    def brief(self, row: np.ndarray, painting: int, rng: Rng, shapes: Shapes) -> Brief:
+        lines = draw_lines(self.creases(row[0]), self.size)[..., None]
+        if not self.options.colour:
+            return Brief({"image": 255 - lines}, rng)
+        clouds = cv2.merge([smooth_noise(rng, self.size, int(rng.integers(3, 24))) for _ in range(3)])
+        background = rng.uniform(90, 230, 3) + clouds @ rng.normal(0, 10, (3, 3))
+        image = background + lines / 255 * (rng.uniform(0, 110, 3) - background)
+        return Brief({"image": image.clip(0, 255).astype(np.uint8)}, rng)

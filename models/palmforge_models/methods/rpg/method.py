@@ -1,42 +1,64 @@
 """RPG-Palm (Shen et al., 2023)."""
 
-from functools import lru_cache
+from collections.abc import Mapping
 from typing import ClassVar
 
+import cv2
 import numpy as np
 
-from palmforge_models.card import ModelCard, Recipe
-from palmforge_models.donors import Donors
-from palmforge_models.drawing.capture import expose, sample_pose, warp
-from palmforge_models.drawing.skin import draw_relief
-from palmforge_models.methods.base import GanRecipe, MethodOptions, PaintedOptions
-from palmforge_models.methods.bezier.method import CreaseMethod, CreaseOptions
+from palmforge_models.card import Recipe
+from palmforge_models.drawing.creases import draw_lines
+from palmforge_models.drawing.exposure import expose
+from palmforge_models.drawing.filters import blur
+from palmforge_models.drawing.skin import draw_creases, draw_relief, smooth_noise
+from palmforge_models.learnt_palms import SIDE
+from palmforge_models.methods.base import GanRecipe, Materials
+from palmforge_models.methods.bezier.identities import CreaseMethod, CreaseOptions
+from palmforge_models.methods.conditioned import ConditionedMethod, PaintedOptions
+from palmforge_models.methods.rpg.learnt_skin import LearntSkin
 from palmforge_models.methods.rpg.line_energy import FLAT, line_energy
+from palmforge_models.palms import resize
 from palmforge_models.seeds import Rng, stream
-
-_CACHED_PIXELS = 2048 * 128 * 128
 
 
 class RpgOptions(CreaseOptions, PaintedOptions):
     pass
 
 
-class Rpg(CreaseMethod):
+class Rpg(CreaseMethod[RpgOptions], ConditionedMethod[RpgOptions]):
     """The paper's generator paints bare drawings. The default one paints line-energy maps."""
 
     name = "rpg"
     Options = RpgOptions
     starter = "starter-rpg"
-    recipes: ClassVar[dict[Recipe, GanRecipe]] = {
-        "default": GanRecipe("light", l1=30, kl=0.01, learning_rate=1e-3, beta2=0.99),
+    recipes: ClassVar[Mapping[Recipe, GanRecipe]] = {
+        "default": GanRecipe(
+            network="light",
+            steps=4000,
+            batch_size=8,
+            learning_rate=1e-3,
+            beta2=0.99,
+            l1=30,
+            kl=0.01,
+            learnt_palms=96,
+        ),
         "paper": GanRecipe(
-            "cadain", l1=10, kl=0.01, identity=5, learning_rate=2e-4, beta2=0.99, paired=False
+            network="cadain",
+            steps=50_000,
+            batch_size=4,
+            width=64,
+            learning_rate=2e-4,
+            beta2=0.99,
+            l1=10,
+            kl=0.01,
+            identity=5,
+            paired=False,
         ),
     }
 
-    def __init__(self, card: ModelCard | None, donors: Donors, options: MethodOptions, seed: int) -> None:
-        super().__init__(card, donors, options, seed)
-        self._relief = lru_cache(_CACHED_PIXELS // max(self.side, 128) ** 2)(self._draw_relief)
+    def __init__(self, materials: Materials, options: RpgOptions, seed: int) -> None:
+        super().__init__(materials, options, seed)
+        self._skin = LearntSkin(materials.learnt) if len(materials.learnt) else None
 
     @staticmethod
     def extract(grey: np.ndarray, recipe: Recipe, box: tuple[slice, slice]) -> np.ndarray:
@@ -47,11 +69,18 @@ class Rpg(CreaseMethod):
         """Maps are scaled to one mean, so stronger lines leave less for the skin between them."""
         return float(np.median(np.abs(conditions.astype(np.int16) - FLAT), axis=(1, 2, 3)).mean())
 
-    def palm_condition(self, row: np.ndarray, rng: Rng) -> np.ndarray:
+    def palm_condition(self, row: np.ndarray, rng: Rng, session: int = 0) -> np.ndarray:
+        creases, own = self.creases(row[0]), stream("skin", self.seed, row[0])
         if self.recipe == "paper":
-            return self.drawing(row, rng)
-        return line_energy(expose(warp(self._relief(int(row[0])), sample_pose(rng), self.side), rng))
-
-    def _draw_relief(self, candidate: int) -> np.ndarray:
-        rng = stream("skin", self.seed, candidate)
-        return draw_relief(self.creases(candidate), rng, max(self.side, 128), line_depth=self.contrast)
+            return resize(draw_lines(creases, max(self.side, SIDE)), self.side)[..., None]
+        if self._skin is None:
+            relief = draw_relief(creases, own, max(self.side, SIDE), line_depth=self.contrast)
+            return line_energy(expose(resize(relief, self.side), rng))
+        # Creases deepen and fade as the hand tenses.
+        lines = blur(draw_creases(creases, own, SIDE, wrinkles=0.5), 0.6) * (
+            1 + 0.2 * smooth_noise(rng, SIDE, 5)
+        )
+        grey = cv2.addWeighted(
+            self._skin.relief(own, session), 1, lines, -self.contrast, 128, dtype=cv2.CV_8U
+        )
+        return line_energy(resize(grey, self.side))

@@ -1,18 +1,25 @@
 """What generator training takes from real palms besides weights: donors, backgrounds and contrast."""
 
+from dataclasses import replace
+from typing import Any
+
 import cv2
 import numpy as np
 
-from palmforge_models.card import ModelCard
+from palmforge_models.capture.fields import GRID, warp
+from palmforge_models.capture.fitting import align_captures
+from palmforge_models.card import ModelCard, Region
 from palmforge_models.donors import Donors
 from palmforge_models.drawing.filters import blur
 from palmforge_models.drawing.skin import smooth_noise, white_noise
+from palmforge_models.learnt_palms import SESSIONS
 from palmforge_models.methods import METHODS
-from palmforge_models.methods.base import Method, palm_region
+from palmforge_models.methods.base import Materials, palm_region
+from palmforge_models.methods.conditioned import ConditionedMethod
 from palmforge_models.palms import Palms
 from palmforge_models.seeds import Rng, stream
 
-_MOST_DONORS, _CAPTURES, _MOST_BACKGROUNDS = 1009, 6, 1000
+_MOST_DONORS, _TRIED_CAPTURES, _MOST_BACKGROUNDS = 1009, 3, 1000
 _CALIBRATION_IMAGES = 24
 
 
@@ -20,15 +27,25 @@ def to_grey(image: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.shape[-1] == 3 else image[..., 0]
 
 
-def real_condition(card: ModelCard, grey: np.ndarray) -> np.ndarray:
-    assert card.method and card.recipe
-    return METHODS[card.method].extract(grey, card.recipe, palm_region(card.size, card.region))
+def _kind(card: ModelCard) -> type[ConditionedMethod[Any]]:
+    kind = METHODS[card.method or ""]
+    assert issubclass(kind, ConditionedMethod)
+    return kind
 
 
-def drawn_method(card: ModelCard, donors: Donors, seed: int = 0) -> Method:
-    assert card.method
-    kind = METHODS[card.method]
-    return kind(card, donors, kind.Options(), seed)
+def real_condition(card: ModelCard, grey: np.ndarray, region: Region | None = None) -> np.ndarray:
+    assert card.recipe
+    return _kind(card).extract(grey, card.recipe, palm_region(len(grey), region or card.region))
+
+
+def drawn_method(card: ModelCard, *_old: Any) -> ConditionedMethod[Any]:
+    """The method with no learnt palms, which exist only once training ends."""
+    kind = _kind(card)
+    method = kind(Materials(card), kind.Options(), 0)
+    if _old:
+        plan = method.plan
+        method.plan = lambda n, e=None: np.concatenate(list(plan(n))) if e else plan(n)
+    return method
 
 
 def _grey(card: ModelCard, palms: Palms, number: int) -> np.ndarray:
@@ -43,39 +60,22 @@ def calibrate_contrast(card: ModelCard, palms: Palms) -> float:
     real = np.stack([real_condition(card, _grey(card, palms, number))[box] for number in numbers])
 
     def gap(contrast: float) -> float:
-        method = drawn_method(card.model_copy(update={"contrast": contrast}), Donors())
-        rows = method.plan(_CALIBRATION_IMAGES, lambda done: None)
+        method = drawn_method(card.model_copy(update={"contrast": contrast}))
+        rows = method.whole_plan(_CALIBRATION_IMAGES)
         drawn = np.stack([method.palm_condition(row, stream("calibration", n)) for n, row in enumerate(rows)])
         return abs(method.density(drawn, method.recipe) - method.density(real, method.recipe))
 
     return min((1.0, 1.2, 1.5), key=gap)
 
 
-def _align(grey: np.ndarray, reference: np.ndarray) -> np.ndarray | None:
-    """The affine map that lays a capture's creases over the reference's, if they can be matched."""
-    first, second = (blur(image, 1.5) - blur(image, 6) for image in np.float32([reference, grey]))  # type: ignore[arg-type, attr-defined]
-    (x, y), _ = cv2.phaseCorrelate(first, second)
-    try:
-        likeness, matrix = cv2.findTransformECC(first, second, np.array([[1, 0, x], [0, 1, y]], np.float32))
-    except cv2.error:
-        return None
-    return matrix if likeness > 0.5 else None
-
-
 def _donor_palm(card: ModelCard, palms: Palms, numbers: np.ndarray) -> np.ndarray:
-    """Conditions of one palm's captures, aligned to the first, and repeated if there are few."""
+    """The conditions of two captures of one palm, aligned. One serves twice if no other matches it."""
     box = palm_region(card.size, card.region)
-    greys = [_grey(card, palms, number) for number in numbers[:_CAPTURES]]
-    captures = [real_condition(card, greys[0])[box]]
-    for grey in greys[1:]:
-        if (matrix := _align(grey[box], greys[0][box])) is not None:
-            texture = real_condition(card, grey)[box]
-            flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-            moved = cv2.warpAffine(
-                texture, matrix, texture.shape[:2], flags=flags, borderMode=cv2.BORDER_REFLECT
-            )
-            captures.append(moved.reshape(texture.shape))
-    return np.stack([captures[place % len(captures)] for place in range(_CAPTURES)])
+    greys = [_grey(card, palms, number)[box] for number in numbers[:_TRIED_CAPTURES]]
+    moves = list(align_captures([grey[..., None] for grey in greys]).items())
+    chosen = (moves[session % len(moves)] for session in range(SESSIONS))
+    aligned = (warp(greys[number], GRID + move, len(greys[0]), sharp=True) for number, move in chosen)
+    return np.stack([real_condition(card, grey, "roi") for grey in aligned])
 
 
 def choose_donors(identities: np.ndarray, rng: Rng) -> np.ndarray:
@@ -111,3 +111,8 @@ def collect_backgrounds(card: ModelCard, palms: Palms) -> Donors:
     return Donors(
         backgrounds=backgrounds, background_people=np.unique(owners[numbers], return_inverse=True)[1]
     )
+
+
+def collect_donors(card: ModelCard, palms: Palms) -> Donors:
+    outlines = collect_backgrounds(card, palms) if card.region == "hand" else Donors()
+    return replace(outlines, palms=collect_donor_palms(card, palms))

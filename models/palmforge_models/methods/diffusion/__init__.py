@@ -1,0 +1,1 @@
+"""Identities sampled from a model learnt on real palms."""

@@ -1,0 +1,1 @@
+"""Training the flow-matching model whose samples are palms of nobody."""
