@@ -15,7 +15,7 @@ from palmforge.shards import shard_name
 from palmforge.specs.synthesis import SynthesisSpec
 from palmforge.storage import StoredFile
 from palmforge_workers.kinds import KINDS
-from palmforge_workers.kinds.synthesis import finish
+from palmforge_workers.kinds.synthesis.kind import finish
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.executor import Executor, all_lanes

@@ -7,7 +7,7 @@ import numpy as np
 from palmforge_models.card import read_card
 from palmforge_models.checkup import Finding
 from palmforge_models.checkup.comparison import compare
-from palmforge_models.matchers.recognizer import Recognizer
+from palmforge_models.matchers.embedder import Embedder
 from palmforge_models.sessions import Device
 from palmforge_models.starters import STARTERS
 from palmforge_models.synthesis import Synthesizer
@@ -26,5 +26,5 @@ def findings(device: Device) -> Iterator[Finding]:
         else:
             shape = (2, card.size, card.size, card.channels)
             images = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
-            found, expected = (Recognizer(folder, each).describe(images) for each in (device, "cpu"))
+            found, expected = (Embedder(folder, each).describe(images) for each in (device, "cpu"))
             yield compare(name, "its embeddings", device, found, expected)

@@ -26,11 +26,10 @@ from palmforge_models.training.config import (
     Run,
 )
 from palmforge_models.training.devices import choose_device, loader_count
-from palmforge_models.training.generator.objective import GeneratorObjective
 from palmforge_models.training.launch import TRANSIENT
 from palmforge_models.training.loop import Objective, Watcher, train
+from palmforge_models.training.objectives import build_objective
 from palmforge_models.training.presets import recognizer_preset
-from palmforge_models.training.recognizer.objective import RecognizerObjective
 
 if TYPE_CHECKING:
     from palmforge_models.training.process import Team
@@ -58,11 +57,7 @@ def _reporter(say: Callable[[str], None]) -> Callable[[Progress], None]:
 
 def _objective(config: GeneratorConfig | RecognizerConfig, palms: Palms) -> Objective:
     torch.manual_seed(config.seed)
-    return (
-        GeneratorObjective(config, palms)
-        if config.kind == "generator"
-        else RecognizerObjective(config, palms)
-    )
+    return build_objective(config, palms)
 
 
 @dataclass(frozen=True)

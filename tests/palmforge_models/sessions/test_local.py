@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from palmforge_models import sessions
+from palmforge_models import painter, sessions
 from palmforge_models.card import GRAPH, read_card
 from palmforge_models.errors import CrowdedError, DeviceError
 from palmforge_models.sessions import local, open_session
@@ -30,6 +30,7 @@ def gpu(tmp_path, monkeypatch):
         monkeypatch.setattr(onnxruntime, name, getattr(onnxruntime, name))
     monkeypatch.setattr(local, "DRIVER_FILES", [])
     monkeypatch.setattr(local.BoundSession, "memory", "cuda")
+    monkeypatch.setattr(painter, "_CUDA_BATCH", painter._CUDA_BATCH)
     runpy.run_path(Path(gpus.__file__).with_name("fake_cuda") / "sitecustomize.py")
     caches = (local.uses_cuda, local._preload_cuda, sessions._open_warm)
     for cache in caches:

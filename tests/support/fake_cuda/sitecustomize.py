@@ -7,6 +7,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
+from palmforge_models import painter
 from palmforge_models.sessions import local
 
 STATE = Path(os.environ["FAKE_GPU"])
@@ -39,3 +40,4 @@ onnxruntime.get_available_providers = lambda: [local.CUDA, local.CPU]
 onnxruntime.preload_dlls = lambda: None
 local.DRIVER_FILES[:] = [STATE]
 local.BoundSession.memory = "cpu"
+painter._CUDA_BATCH = 2  # A real batch would take the CPU minutes.

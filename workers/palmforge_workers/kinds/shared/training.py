@@ -50,7 +50,7 @@ def train(
     spec: TrainingSpec,
     config: GeneratorConfig | RecognizerConfig,
     selections: Sequence[Selection],
-    parents: Sequence[str] | str | None = (),
+    parents: Sequence[str] = (),
     parent: str | None = None,
 ) -> None:
     """The model inherits the terms and lineage of its data, and of the `parents` that it builds on."""
@@ -58,7 +58,7 @@ def train(
     gathered = gather(context, selections, config.region, labelled=config.kind == "recognizer")
     lineage = functools.reduce(operator.or_, (each.ancestry for each in selections), gathered.shown)
     terms = [term for each in selections for term in each.dataset.terms]
-    for each in filter(None, [parent, *([parents] if isinstance(parents, str) else parents or ())]):
+    for each in [*parents, *filter(None, [parent])]:
         lineage |= model_lineage(context, each)
         terms += context.model(each).terms
 
