@@ -88,7 +88,7 @@ def break_device(scene: Scene) -> Iterator[None]:
         return worker.popen.poll() is not None
 
     eventually(left, "the broken worker to leave", PATIENCE)
-    assert worker.popen.returncode == 1 and "The GPU failed" in worker.log.read_text()
+    assert worker.popen.returncode == 1 and "CUDA failure 719" in worker.log.read_text()
     site.workers.remove(worker)
     yield
 

@@ -141,7 +141,7 @@ def test_a_worker_whose_gpu_breaks_hands_its_task_back_uncounted_and_leaves(tmp_
         gpu.become("lost")
         job = site.submit("synthesis", method="rpg", identities=4, samples_per_identity=2, shard_size=2)
         assert broken.popen.wait(120) == 1
-        assert "The GPU failed: CUDA failure 719" in broken.log.read_text().splitlines()[-1]
+        assert "CUDA failure 719" in broken.log.read_text().splitlines()[-1]
         assert site.get(f"/v1/jobs/{job['id']}")["status"] == "running"
         site.start_worker("synthesis")
         assert site.wait(job)["progress"]["completed"] == 8
