@@ -120,7 +120,7 @@ class Resources:
             stopped = connection.scalars(users.where(STOPPED)).all()
             keys = [f"jobs/{job_id}/" for job_id in stopped] + drop_work(connection, stopped)
             if kind == "upload":
-                keys += _retire_uploads(connection, resources.c.id == resource_id)
+                keys += _retire_uploads(connection, resources.c.id.in_([resource_id, *uploads]))
             else:
                 # A linked folder's manifest may name any job.
                 maker = select(jobs.c.id).where(jobs.c.id == body["job"], jobs.c.project == project)

@@ -5,6 +5,9 @@ import itertools
 import zipfile
 from functools import cache
 
+import cv2
+import numpy as np
+
 from palmforge_models.palms import Palm, pack_palms
 from palmforge_models.starters import STARTERS
 from palmforge_models.synthesis import Synthesizer
@@ -24,15 +27,20 @@ def packed(folder, identities=8, samples=4, **choices):
     return pack_palms(palms, folder)
 
 
-def crops_zip(identities, samples=4, seed=7, prefix=""):
-    """The same as an upload. `identities` is a range of the stand-ins."""
+def resaved(content, quality):
+    image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def crops_zip(identities, samples=4, seed=7, prefix="", quality=None):
+    """The same as an upload. `identities` is a range of the stand-ins. `quality` re-saves them."""
     content = io.BytesIO()
     labels = ["path,identity,subject,session"]
     with zipfile.ZipFile(content, "w") as archive:
         for made in stand_ins(identities.stop, samples, seed):
             if made.identity in identities:
-                path = f"{made.identity}/{made.sample}.png"
-                archive.writestr(path, made.data)
+                path = f"{made.identity}/{made.sample}.{'jpg' if quality else 'png'}"
+                archive.writestr(path, resaved(made.data, quality) if quality else made.data)
                 labels.append(
                     f"{path},{prefix}{made.identity},{prefix}{made.identity // 2},{made.sample % 2}"
                 )

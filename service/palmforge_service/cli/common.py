@@ -1,6 +1,7 @@
 """What the commands share: following a job and printing a result."""
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from pydantic_core import to_json
 from palmforge.client.progress import JobBar, succeeded
 from palmforge.resources import Job
 from palmforge_service.cli import add_connection
-from palmforge_service.cli.results import describe
+from palmforge_service.cli.results import describe, remarks
 from palmforge_service.cli.service import Service, connect
 from palmforge_service.cli.text import outline
 
@@ -55,6 +56,8 @@ def conclude(service: Service, args: Namespace, job: Job) -> None:
 def show_job(args: Namespace, job: Job, **more: Any) -> None:
     """Print a finished job. One that did not succeed then raises its cause."""
     show(args, job, describe(job, **more))
+    for line in () if args.json else remarks(job):
+        print(line, file=sys.stderr)
     succeeded(job)
 
 

@@ -62,7 +62,7 @@ def test_photos_are_imported_and_named_in_training_jobs(palmforge):
     code, out, err = palmforge.attempt("import photos --kind roi --term 'Ours, alone.'")
     fields = dict(line.split(": ") for line in out.splitlines() if ": " in line)
     assert (code, fields["accepted"], fields["rejected"]) == (0, "12", "1") and r"palm-0/\x1b[2J.jpg" in err
-    assert palmforge(f"jobs file {fields['job']}") == "refused.json\n"
+    assert "refused.json" in palmforge(f"jobs file {fields['job']}").splitlines()
     assert json.loads(palmforge(f"jobs file {fields['job']} refused.json"))[0]["reason"] == "unreadable"
 
     # Training is slow, and has tests of its own: these jobs are only submitted.

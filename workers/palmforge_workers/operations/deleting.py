@@ -4,6 +4,7 @@ The record goes first, and leaves a note of where its files lie. The note goes w
 between is an error, and the same request then finishes the work.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from palmforge.errors import ConflictError, UnavailableError
@@ -18,10 +19,9 @@ from palmforge_workers.runtime.catalog import Catalog
 def delete_dataset(catalog: Catalog, key: str) -> DeletedDataset:
     if (answer := _resume(catalog, "dataset", key)) is None:
         dataset = catalog.dataset(key)
-        catalog.backend.storage.check()
-        twins, left = _other_uploads(catalog, dataset)
+        going, left = _uploads_of(catalog, dataset)
         answer = _what_remains(catalog, dataset).model_copy(update={"uploads_left": left}).model_dump()
-        _delete(catalog, "dataset", dataset.id, answer, twins, dataset.private)
+        _delete(catalog, "dataset", dataset.id, answer, going, dataset.private)
     return DeletedDataset.model_validate(answer)
 
 
@@ -34,7 +34,7 @@ def delete_model(catalog: Catalog, key: str) -> None:
 
 def delete_upload(catalog: Catalog, upload_id: str) -> None:
     if _resume(catalog, "upload", upload_id) is None:
-        _delete(catalog, "upload", catalog.upload(upload_id).id, {})
+        _delete(catalog, "upload", catalog.upload(upload_id).id, {}, _tables_sent_for(catalog, [upload_id]))
 
 
 def delete_work(catalog: Catalog, job_id: str) -> None:
@@ -59,8 +59,8 @@ def _what_remains(catalog: Catalog, dataset: Dataset) -> DeletedDataset:
     )
 
 
-def _other_uploads(catalog: Catalog, dataset: Dataset) -> tuple[list[str], list[str]]:
-    """Of the uploads that made nothing: those that hold photos of this dataset's, and those that stay."""
+def _uploads_of(catalog: Catalog, dataset: Dataset) -> tuple[list[str], list[str]]:
+    """The uploads that hold this dataset's photos or labels, and those that will be left over."""
     if not dataset.private:
         return [], []
     resources = catalog.backend.ledger.resources
@@ -71,9 +71,10 @@ def _other_uploads(catalog: Catalog, dataset: Dataset) -> tuple[list[str], list[
     spare = [upload for upload in uploads if makers.isdisjoint(users[upload.id])]
     marks = set().union(*(marks_of(catalog, upload) for upload in own)) if spare else set()
     twins = [upload for upload in spare if marks and marks & marks_of(catalog, upload)]
-    busy = [upload for upload in (*own, *twins) if any(users[upload.id].values())]
-    left = [*busy, *(upload for upload in spare if upload not in twins)]
-    return [upload.id for upload in twins], [upload.id for upload in left]
+    going = [upload.id for upload in (*own, *twins)]
+    going += _tables_sent_for(catalog, going)
+    busy = {each for each in going if any(users.get(each, {}).values())}
+    return going, sorted(busy | {upload.id for upload in spare if upload.id not in going})
 
 
 def _delete(
@@ -81,14 +82,27 @@ def _delete(
     kind: str,
     resource_id: str,
     answer: dict[str, Any],
-    uploads: list[str] | None = None,
+    uploads: Sequence[str] = (),
     private: bool = False,
 ) -> None:
     catalog.backend.storage.check()
     resources = catalog.backend.ledger.resources
-    prefixes = resources.delete(catalog.project, kind, resource_id, answer, uploads or [], private)
+    prefixes = resources.delete(catalog.project, kind, resource_id, answer, uploads, private)
     _purge(catalog, prefixes)
     resources.bury(resource_id)
+
+
+def _tables_sent_for(catalog: Catalog, upload_ids: list[str]) -> list[str]:
+    """The labels that any import of these uploads was given."""
+    ledger = catalog.backend.ledger
+    inputs = (
+        (upload_id, ledger.jobs.get(catalog.project, job_id).input)
+        for upload_id, users in ledger.resources.users(upload_ids).items()
+        for job_id in users
+    )
+    return [
+        spec["labels"] for upload_id, spec in inputs if spec.get("labels") and spec["upload"] == upload_id
+    ]
 
 
 def _resume(catalog: Catalog, kind: str, key: str) -> dict[str, Any] | None:
