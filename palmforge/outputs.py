@@ -22,13 +22,19 @@ def require_empty(out: Path, allowed: Collection[str] = ()) -> None:
 
 
 def refuse_another_spec(
-    out: Path, holds: str, found: Mapping[str, Any], wanted: Mapping[str, Any], asked: Mapping[str, Any]
+    out: Path,
+    holds: str,
+    found: Mapping[str, Any],
+    wanted: Mapping[str, Any],
+    asked: Mapping[str, Any],
+    earlier: bool = False,
 ) -> None:
-    """A field that an earlier release did not have counts only if the user `asked` for it."""
+    """An earlier release had fewer fields and other defaults, so of its spec only what was `asked` counts."""
+    earlier = earlier or bool(wanted.keys() - found.keys())
     for field, value in wanted.items():
         if isinstance(value, dict) and isinstance(found.get(field), dict):
-            refuse_another_spec(out, holds, found[field], value, asked.get(field) or {})
-        elif found.get(field) != value and (field in found or field in asked):
+            refuse_another_spec(out, holds, found[field], value, asked.get(field) or {}, earlier)
+        elif found.get(field) != value and (field in asked or not earlier):
             raise ConflictError(
                 f"{out} already holds {holds} whose {field} is {found.get(field)!r}, not {value!r}. "
                 "Name a new or empty folder."

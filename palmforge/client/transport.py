@@ -73,19 +73,12 @@ class Transport:
     def stream(self, target: str, offset: int = 0) -> Iterator[bytes]:
         """A path of the gateway, or a signed URL, from `offset` on. A broken connection is resumed."""
         url, key = (self.url + target, self._key) if target.startswith("/") else (target, {})
-        while True:
-            # Tries are counted afresh after any that brought bytes.
-            start = offset
-            for attempt in self._retrying():
-                with attempt:
-                    try:
-                        for chunk in self._stream_once(url, key, offset):
-                            yield chunk
-                            offset += len(chunk)
-                        return
-                    except UnavailableError:
-                        if offset == start or not self.retries:
-                            raise
+        for attempt in self._retrying():
+            with attempt:
+                for chunk in self._stream_once(url, key, offset):
+                    yield chunk
+                    offset += len(chunk)
+                    attempt.retry_state.attempt_number = 1  # Only tries that bring nothing add up.
 
     def _stream_once(self, url: str, key: dict[str, str], offset: int) -> Iterator[bytes]:
         headers = {**key, "Accept-Encoding": "identity", **({"Range": f"bytes={offset}-"} if offset else {})}

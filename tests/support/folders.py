@@ -1,6 +1,8 @@
 """Small dataset folders of noise images, written without a job."""
 
+import io
 import random
+import zipfile
 from datetime import UTC, datetime
 
 import cv2
@@ -26,8 +28,8 @@ def noise_samples(identities=6, each=4, size=32):
     ]
 
 
-def write_folder(folder, samples, size=32, shard_size=7):
-    samples = random.Random(0).sample(samples, len(samples))
+def write_folder(folder, samples, size=32, shard_size=7, window=None):
+    samples = samples if window else random.Random(0).sample(samples, len(samples))
     (folder / "data").mkdir(parents=True)
     shards = []
     for number, start in enumerate(range(0, len(samples), shard_size)):
@@ -49,6 +51,7 @@ def write_folder(folder, samples, size=32, shard_size=7):
         samples=len(samples),
         unlabelled=sum(sample.identity == UNLABELLED for sample in samples),
         terms=["For research use."],
+        window=window,
         shards=shards,
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json())
@@ -57,10 +60,21 @@ def write_folder(folder, samples, size=32, shard_size=7):
 
 def write_photos(folder, identities=4, each=3):
     """Blurred noise that imports as palm crops, a folder an identity."""
-    rng = np.random.default_rng(0)
     for identity in range(identities):
         (folder / f"palm-{identity}").mkdir(parents=True)
         for sample in range(each):
-            image = cv2.blur(rng.integers(0, 256, (128, 128), np.uint8), (3, 3))
-            cv2.imwrite(folder / f"palm-{identity}" / f"{sample}.png", image)
+            cv2.imwrite(folder / f"palm-{identity}" / f"{sample}.png", noise(identity * each + sample))
     return folder
+
+
+def noise(seed):
+    """An image that imports as a palm crop."""
+    return cv2.blur(np.random.default_rng(seed).integers(0, 256, (128, 128), np.uint8), (3, 3))
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()

@@ -23,7 +23,7 @@ def stand_ins(identities, samples, seed=7, method="rpg"):
 def packed(folder, identities=8, samples=4, **choices):
     """Two palms a person, captured in two sessions."""
     made = stand_ins(identities, samples, **choices)
-    palms = (Palm(s.data, s.identity, s.identity // 2, s.sample % 2, flipped=s.flipped) for s in made)
+    palms = (Palm(s.data, s.identity, s.identity // 2, s.sample % 2, flipped=s.who.flipped) for s in made)
     return pack_palms(palms, folder)
 
 

@@ -47,6 +47,7 @@ COMMANDS: dict[str, Command | JobCommand] = {
     "uploads": Command("records", "List, show or delete uploads"),
     "serve": Command("processes", "Run the HTTP API and the web page"),
     "worker": Command("processes", "Run a worker for a cluster"),
+    "doctor": Command("doctor", "Prove that this machine's device, models and stores work, and time them"),
     "migrate": Command("processes", "Create the ledger, or bring it up to date"),
 }
 _INTERRUPTED = 130

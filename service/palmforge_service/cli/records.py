@@ -11,6 +11,7 @@ from palmforge.resources import Page, Status
 from palmforge_service.cli import JobCommand
 from palmforge_service.cli.common import add_detach, conclude, runs_on_service, show
 from palmforge_service.cli.copies import add_out
+from palmforge_service.cli.results import describe_report
 from palmforge_service.cli.service import Service
 from palmforge_service.cli.text import outline, table
 from palmforge_service.cli.work import add_job
@@ -107,9 +108,13 @@ def add_datasets(parser: ArgumentParser) -> None:
         }
         show(args, deleted, outline({"deleted": deleted.id, **holders}))
 
+    def report(service: Service, args: Namespace) -> None:
+        found = service.report(args.id)
+        show(args, found, describe_report(found))
+
     datasets = _Noun(parser, listing)
     datasets.action("show", "Show a dataset", lambda s, args: show(args, s.dataset(args.id)))
-    datasets.action("report", "Show its latest report", lambda s, args: show(args, s.report(args.id)))
+    datasets.action("report", "Show its latest report", report)
     datasets.action("delete", "Delete the service's copy of a dataset", delete)
     spec, summary = "registration.DatasetRegistrationSpec", "Copy in a dataset that was made elsewhere"
     datasets.register(JobCommand("dataset-registration", spec, summary, "upload"))

@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader
 
 from palmforge.client.streaming import PalmDataset, overlaps
 from palmforge.manifest import read_dataset
+from tests.support.folders import noise_samples, write_folder
 
 
 def keys(pairs):
@@ -63,3 +64,18 @@ def test_overlaps_cut_out_exactly_the_range(counts, start, stop):
         (place, row) for place, part in overlaps(counts, start, stop) for row in range(counts[place])[part]
     ]
     assert cut == everything[start:stop]
+
+
+def test_a_folder_and_the_service_give_the_same_subset(client, dataset_id, stored, tmp_path):
+    subset = {"identities": 3, "samples_per_identity": 4}
+    here, there = PalmDataset(tmp_path, subset=subset), PalmDataset(client, dataset_id, subset=subset)
+    assert keys(here) == keys(there) and len(here) == 12
+    assert Counter(identity for _, identity in here) == {0: 4, 1: 4, 2: 4}
+    shares = [keys(PalmDataset(tmp_path, subset=subset, rank=rank, world_size=3)) for rank in range(3)]
+    assert [len(share) for share in shares] == [4] * 3 and set().union(*shares) == set(keys(here))
+
+
+def test_shards_that_hold_few_identities_each_are_read_together(tmp_path):
+    write_folder(tmp_path, noise_samples(identities=8, each=8), shard_size=8, window=1)
+    identities = [identity for _, identity in PalmDataset(tmp_path)]
+    assert Counter(identities) == dict.fromkeys(range(8), 8) and len(set(identities[:16])) > 4

@@ -85,7 +85,7 @@ def test_a_folder_is_evaluated_and_reported_on(palmforge):
     assert "eer: " in scores and "genuine_pairs: 4" in scores
     report = palmforge.json("report palms")["output"]
     assert palmforge.json(f"datasets report {report['dataset']}").items() >= report["report"].items()
-    assert "distinct: " in palmforge(f"datasets report {report['dataset']}")
+    assert "identities.distinct " in palmforge(f"datasets report {report['dataset']}")
 
 
 def test_a_model_is_downloaded_registered_and_deleted(palmforge):

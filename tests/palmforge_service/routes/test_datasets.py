@@ -1,8 +1,12 @@
 import hashlib
+import io
+import tarfile
 
 import pytest
 
+from palmforge import Client
 from palmforge.manifest import read_dataset
+from tests.support.deployment import KEYS
 
 SPEC = {"method": "bezier", "identities": 4, "samples_per_identity": 5, "shard_size": 6}
 
@@ -65,3 +69,41 @@ def test_deleting_removes_the_files_and_ends_the_urls(deployment, job, dataset):
     assert deployment.http.delete(dataset).json()["models_holding_textures"] == []
     assert not [key for key in deployment.stored_keys(job) if not key.endswith(".npy")]
     assert deployment.http.get(url).status_code == deployment.http.delete(dataset).status_code == 404
+
+
+def test_one_archive_holds_the_whole_dataset_and_another_project_registers_it(deployment, dataset, tmp_path):
+    link = deployment.get(f"{dataset}/archive/link")
+    with deployment.client() as curl:
+        whole = curl.get(link["url"]).content
+        for start, stop in ((0, 1), (500, 30_000), (len(whole) - 4000, len(whole))):
+            part = curl.get(link["url"], headers={"Range": f"bytes={start}-{stop - 1}"})
+            assert part.content == whole[start:stop]
+    with tarfile.open(fileobj=io.BytesIO(whole)) as archive:
+        archive.extractall(tmp_path, filter="data")
+    (folder,) = tmp_path.iterdir()
+    assert len(whole) == link["bytes"] and len(list(read_dataset(folder))) == 20
+    assert {"README.md", "preview.png", "shardindex.json"} < {path.name for path in folder.iterdir()}
+
+    with Client(deployment.url, KEYS["beta"]) as other:
+        (tmp_path / "palms.tar").write_bytes(whole)
+        job = other.run("dataset-registration", upload=other.upload(tmp_path / "palms.tar").id)
+        copy = job.output["dataset"]
+        assert other.dataset(copy).registered_from == folder.name
+        assert [shard.sha256 for shard in other.shards(copy)] == [
+            shard["sha256"] for shard in deployment.get(f"{dataset}/shards")["data"]
+        ]
+
+
+def test_what_a_request_would_lose_is_refused(embedded):
+    twice = '{"method": "bezier", "identities": 1, "identities": 2, "samples_per_identity": 1}'
+    for response, cause in (
+        (embedded.http.get("/v1/datasets?limit=1&limit=2"), "limit: It is given 2 times"),
+        (embedded.http.get("/v1/models/starter-rpg?limit=1"), "limit: Unknown parameter"),
+        (
+            embedded.http.post(
+                "/v1/jobs/synthesis", content=twice, headers={"Content-Type": "application/json"}
+            ),
+            "identities: It is given 2 times",
+        ),
+    ):
+        assert response.status_code == 422 and cause in response.json()["detail"]

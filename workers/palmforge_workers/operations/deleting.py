@@ -12,8 +12,8 @@ from palmforge.manifest import LINEAGE
 from palmforge.resources import Dataset, DeletedDataset
 from palmforge_models.lineage import Lineage
 from palmforge_workers.operations.uploads import NotedUpload, marks_of
-from palmforge_workers.runtime import sweep
 from palmforge_workers.runtime.catalog import Catalog
+from palmforge_workers.runtime.sweep import clear_local
 
 
 def delete_dataset(catalog: Catalog, key: str) -> DeletedDataset:
@@ -128,5 +128,5 @@ def _purge(catalog: Catalog, prefixes: list[str]) -> None:
                 backend.storage.delete(doomed)
     except UnavailableError as error:
         raise UnavailableError(f"{error} Files remain: repeat the deletion to remove them.") from error
-    getattr(sweep, "clear_local", bool)(backend)
+    clear_local(backend)
     backend.ledger.resources.shred()

@@ -32,7 +32,7 @@ from palmforge.specs.synthesis import SynthesisSpec
 from palmforge.storage import FolderStorage
 from palmforge.storage.folder import move_durably
 from palmforge_models.errors import ModelError
-from palmforge_workers.kinds import synthesis
+from palmforge_workers.kinds.synthesis.admission import admit
 from palmforge_workers.operations.handouts import owned_file
 from palmforge_workers.operations.lending import lent, resolve_locally
 from palmforge_workers.operations.linking import link_dataset
@@ -64,15 +64,14 @@ def generate(
         project = Catalog(home, DEFAULT_PROJECT)
         given = {name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in fields.items()}
         try:
-            if isinstance(given.get("model"), str):
-                given["model"] = resolve_locally(project, "model", given["model"])
             asked = SynthesisSpec.parse(given, partial(resolve_locally, project))
-            spec = synthesis.admit(asked, project)
+            spec = admit(asked, project)
         except (ModelError, NotFoundError) as error:
             raise InvalidRequestError(str(error), code=error.code) from error
         # A run with no seed takes up whichever seed the folder was begun with.
         wanted = spec.model_dump(mode="json", exclude=None if "seed" in asked.model_fields_set else {"seed"})
-        same_spec = partial(refuse_another_spec, out, wanted=wanted, asked=asked.given())
+        named = asked.given() | {"method": spec.method, "model": spec.model}
+        same_spec = partial(refuse_another_spec, out, wanted=wanted, asked=named)
         if (out / MANIFEST).exists():
             job = _already_made(out, same_spec)
         else:

@@ -9,7 +9,7 @@ from time import sleep
 from typing import Any, cast
 
 from palmforge.errors import InvalidRequestError, NotFoundError, naming_a_full_disk
-from palmforge.ledger import NewJob, Pace, Reply
+from palmforge.ledger import Lane, NewJob, Pace, Reply
 from palmforge.resources import Dataset, DeletedDataset, File, Job, Model, Page, Upload
 from palmforge.settings import DEFAULT_PROJECT
 from palmforge.specs.base import Noun, Spec
@@ -21,7 +21,6 @@ from palmforge_workers.operations import deleting, linking, uploads
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.catalog import AmbiguousNameError, Catalog
 from palmforge_workers.runtime.executor import Executor
-from palmforge_workers.runtime.runner import Lane
 
 OnProgress = Callable[[Job], None]
 _WATCH_SECONDS = 0.2

@@ -66,7 +66,6 @@ def publish_dataset(
     """
     if (stored := sum(shard.samples for shard in shards)) != info.samples:
         raise ValueError(f"The shards hold {stored} samples, not {info.samples}.")
-    lineage = Lineage.parse(lineage) if isinstance(lineage, bytes) else lineage
     lineage = (lineage or Lineage()) | ancestry(context, info)
     manifest = Manifest(
         **info.model_dump(),
@@ -100,6 +99,10 @@ def publish_model(
 ) -> str:
     """Store every file of a model folder. `datasets` are those it was trained on. Sets `output.model`."""
     model_id, card = context.claim.product_id("model"), read_card(folder)
+    if card.kind == "recognizer":
+        from palmforge_models.measuring.deployment import write_deployment  # It runs the graph.
+
+        write_deployment(folder)
     lineage = graph_lineage(context, file_sha256(folder / GRAPH))
     if (folder / LINEAGE).exists():
         lineage |= Lineage.parse((folder / LINEAGE).read_bytes())

@@ -7,14 +7,14 @@ from palmforge.errors import InvalidRequestError
 from palmforge.meta import person_key
 from palmforge.shards import Sample
 from palmforge.specs.subsets import Subset
-from palmforge.splits import FOLDS, Part
+from palmforge.splits import Part
 from palmforge_models.card import ModelCard, Region
 from palmforge_models.lineage import Lineage
 from palmforge_models.methods import METHODS
 from palmforge_workers.kinds.shared.lineages import dataset_lineage, model_lineage, recorded_places
 from palmforge_workers.runtime.catalog import Catalog
 
-__all__ = ["FOLDS", "Selection", "model_lineage", "recognizer_card", "require_identities"]
+__all__ = ["Selection", "model_lineage", "recognizer_card", "require_identities"]
 
 
 class Selection:
