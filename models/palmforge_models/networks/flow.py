@@ -42,7 +42,7 @@ class _Blocks(nn.ModuleList):
 
 
 class FlowNet(nn.Module):
-    """It starts by answering zero. Its only sense of place is a smooth learnt map, too coarse for a crease."""
+    """It starts by answering zero. It knows place only from a learnt map, too coarse for a crease."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()

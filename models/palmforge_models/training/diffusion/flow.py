@@ -64,7 +64,7 @@ class Flow(nn.Module):
         }
 
     def follow(self, units: list[Tensor]) -> list[Tensor]:
-        """From noise to palms, in units of the Gaussian path's spread, in which only corrections move them."""
+        """From noise to palms. In units of the Gaussian path's spread, only corrections move them."""
         for start, end in pairwise(_SAMPLING_TIMES):
             middle = torch.tensor([(start + end) / 2], device=units[0].device)
             spreads = [plane.gaussian_variance(middle).sqrt() for plane in self.planes]

@@ -93,7 +93,7 @@ def split_captures(captures: Tensor) -> dict[str, Tensor]:
 
 
 def join_looks(palm: Tensor, captures: Tensor, colour: Tensor | None = None) -> Tensor:
-    """(n, 4, y, x, channels) bytes at a middle tone. Even looks are of one session, and odd ones of another."""
+    """(n, 4, y, x, channels) bytes at a middle tone. The looks alternate between two sessions."""
     changes = functional.conv2d(captures, _SIGNS.to(palm)[..., None, None])
     logs = (palm + functional.interpolate(changes, scale_factor=2.0, mode="bilinear"))[..., None]
     light = logs.exp()
