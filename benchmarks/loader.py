@@ -13,9 +13,11 @@ from pathlib import Path
 import torch
 
 from benchmarks.bench import hardware
+from palmforge_models.machine import allowed_cores
 from palmforge_models.training.config import RecognizerConfig
+from palmforge_models.training.devices import loader_count
 from palmforge_models.training.loop import Batch, batches, take_step
-from palmforge_models.training.presets import BACKBONES, recognizer_preset
+from palmforge_models.training.presets import BACKBONES, DEFAULT_BACKBONE, recognizer_preset
 from palmforge_models.training.recognizer.objective import RecognizerObjective
 from tests.support.palms import packed
 
@@ -24,7 +26,7 @@ WARM_UP = 10
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--backbone", choices=BACKBONES, default="dense")
+    parser.add_argument("--backbone", choices=BACKBONES, default=DEFAULT_BACKBONE)
     parser.add_argument("--steps", type=int, default=60)
     arguments = parser.parse_args()
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -41,7 +43,9 @@ def main() -> None:
                 ends.append(time.perf_counter())
             return arguments.steps * config.batch_size / (ends[-1] - ends[WARM_UP])
 
-        loader = batches(objective, config, 0, device)
+        loader = batches(
+            objective, config, 0, device, loader_count(allowed_cores(), 1) if device.type == "cuda" else 0
+        )
         held, loaded = rate(itertools.repeat(next(loader))), rate(loader)
     where = torch.cuda.get_device_name() if device.type == "cuda" else hardware()
     print(f"On {where}: {loaded:,.0f} images a second, {loaded / held:.0%} of {held:,.0f} from memory.")

@@ -9,6 +9,7 @@ import numpy as np
 from palmforge_models.card import FP16_GRAPH, GRAPH, INT8_GRAPH
 from palmforge_models.seeds import Rng
 from palmforge_models.sessions import Device, open_session
+from palmforge_models.sessions.local import uses_cuda
 
 _CUDA_BATCH = 64
 
@@ -28,12 +29,9 @@ class Painter:
     """
 
     def __init__(self, model: Path, device: Device) -> None:
-        quick = model / INT8_GRAPH
+        quick = model / (FP16_GRAPH if uses_cuda(device) else INT8_GRAPH)
         self._session = open_session(quick if quick.exists() else model / GRAPH, device)
         self.batch = _CUDA_BATCH if self._session.on_cuda else 1
-        if self._session.on_cuda:
-            half = model / FP16_GRAPH
-            self._session = open_session(half if half.exists() else model / GRAPH, device)
         self.shapes = {each.name: tuple(each.shape[1:]) for each in self._session.get_inputs()}
 
     def paint(self, briefs: Sequence[Brief]) -> np.ndarray:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from palmforge.specs.base import WHOLE, DatasetKey, Id, ModelKey, Name, SeededSpec
 from palmforge.specs.subsets import DatasetPart, Subset
+from palmforge.specs.variation import Variation
 
 
 class TrainingSpec(SeededSpec):
@@ -62,11 +63,23 @@ class RecognizerTrainingSpec(TrainingSpec):
     model: ModelKey | None = Field(
         None, description="A recogniser to fine-tune, instead of starting from scratch."
     )
-    backbone: Literal["small", "dense", "mobilefacenet", "resnet50"] | None = Field(
-        None, description="By default `dense`, or that of `model`."
+    preset: Literal["standard", "debug", "rpg-paper", "canny2palm-paper"] = Field(  # type: ignore[assignment]
+        "standard", description="`debug` takes seconds. The others are each paper's network and schedule."
     )
-    size: Literal[64, 128, 224, 256] | None = Field(None, description="Side of the input, by default 128.")
+    backbone: Id | None = Field(None, description="The network. By default `aligned`, or that of `model`.")
+    augmentation: Variation | None = Field(
+        None,
+        description="How images are captured again: `phone` (the default), `kiosk` or strengths.",
+    )
+    size: Literal[64, 112, 128, 224, 256] | None = Field(
+        None, description="Side of the input, by default 128."
+    )
     margin: float | None = Field(None, ge=0, le=1, description="ArcFace's angular margin.")
     scale: float | None = Field(None, gt=0, le=256, description="ArcFace's scale.")
     real_share: float = Field(0.5, gt=0, lt=1, description="The real share of each batch, in a mix of both.")
-    border_cutout: float = Field(0.1, ge=0, le=1, description="The share of images with a border cut out.")
+    border_cutout: float | None = Field(
+        None, ge=0, le=1, description="The share of images that lose up to a quarter from each border."
+    )
+    whiten_on_real: bool = Field(
+        False, description="Better with no synthetic data, but the model then shows which real palms it saw."
+    )

@@ -9,6 +9,10 @@ KNOTS = 5
 GRID = np.array(np.meshgrid(*[np.linspace(-0.5, 0.5, KNOTS)] * 2))
 """(xy, knots, knots): where the knots lie, in image sides from the centre."""
 
+_INNER = np.s_[..., 1:-1, 1:-1]
+_INNER_POINTS = np.vstack([GRID[_INNER].reshape(2, -1), np.ones((KNOTS - 2) ** 2)])
+_INNER_INVERSE = np.linalg.pinv(_INNER_POINTS)
+
 
 @cache
 def _weights(side: int) -> np.ndarray:
@@ -35,3 +39,13 @@ def at_knots(field: np.ndarray) -> np.ndarray:
     """The knots whose `spread` is nearest to a (…, side, side) field."""
     inverse = np.linalg.pinv(_weights(field.shape[-1]))
     return inverse @ field @ inverse.T
+
+
+def affine_part(knots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (…, 2, 3) affine map nearest to (…, xy, knots, knots) values, and what it leaves over.
+
+    Only the inner knots count, since an image's edges say little.
+    """
+    inner = knots[_INNER].reshape(*knots.shape[:-2], -1)
+    affine = inner @ _INNER_INVERSE
+    return affine, inner - affine @ _INNER_POINTS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from palmforge_models.capture.fields import GRID, at_knots, warp
+from palmforge_models.capture.fields import GRID, affine_part, at_knots, warp
 from palmforge_models.capture.strengths import KIOSK_SPREAD, Spread
 from palmforge_models.drawing.filters import blur
 from palmforge_models.palms import resize
@@ -13,9 +13,6 @@ from palmforge_models.palms import resize
 _SIDE = 64
 _LEAST_LIKENESS = 0.3
 _LEAST_PAIRS = 8
-# Flow fades toward an image's edges, so poses are fitted to the inner knots.
-_INNER = np.s_[..., 1:-1, 1:-1]
-_AFFINE = np.vstack([GRID[_INNER].reshape(2, -1), np.ones(GRID[_INNER][0].size)])
 
 
 def _lines(image: np.ndarray) -> np.ndarray:
@@ -43,15 +40,14 @@ def fit_spread(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Spread:
     moves = [move for pair in pairs if (move := align_captures(pair).get(1)) is not None]
     if len(moves) < _LEAST_PAIRS:
         return KIOSK_SPREAD
-    flat = np.array(moves)[_INNER].reshape(len(moves), 2, -1)
-    affine = flat @ np.linalg.pinv(_AFFINE)
+    affine, bend = affine_part(np.array(moves))
     (xx, xy, x), (yx, yy, y) = affine.transpose(1, 2, 0)
     differences = {
         "turn": np.degrees(yx - xy) / 2,
         "scale": (xx + yy) / 2,
         "shift": np.r_[x, y],
         "stretch": np.r_[xx - yy, xy + yx] / 2,
-        "bend": flat - affine @ _AFFINE,
+        "bend": bend,
         "exposure": np.array([np.log((first.mean() + 1) / (second.mean() + 1)) for first, second in pairs]),
     }
     most = {name: schema["maximum"] for name, schema in Spread.model_json_schema()["properties"].items()}

@@ -1,9 +1,8 @@
-"""The recogniser networks by name, and the two that the papers use."""
+"""The two recogniser networks that the papers use."""
 
 from torch import nn
 
 from palmforge_models.networks.layers import Residual, conv_norm, conv_norm_relu
-from palmforge_models.networks.palm_nets import DenseGrid, SmallNet
 
 _EMBEDDING_SIZE = 512
 
@@ -66,12 +65,3 @@ class ResNet50(nn.Sequential):
                 self.extend([Residual(body, shortcut), nn.ReLU(inplace=True)])
                 width = 4 * narrow
         self.extend([nn.BatchNorm2d(width), *_embed(width * (size // 32) ** 2)])
-
-
-Backbone = SmallNet | DenseGrid | MobileFaceNet | ResNet50
-NETWORKS: dict[str, type[Backbone]] = {
-    "small": SmallNet,
-    "dense": DenseGrid,
-    "mobilefacenet": MobileFaceNet,
-    "resnet50": ResNet50,
-}

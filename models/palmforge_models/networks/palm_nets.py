@@ -9,7 +9,6 @@ from palmforge_models.networks.layers import Residual, conv_norm, conv_norm_relu
 
 GRID = 8
 _WIDTH = 32
-_DAMPED = 40
 
 
 def _gabor_filters() -> Tensor:
@@ -24,14 +23,20 @@ def _gabor_filters() -> Tensor:
     return functional.pixel_unshuffle(torch.tensor(filters, dtype=torch.float32)[:, None], 2)
 
 
+def line_finder() -> nn.Sequential:
+    """A first layer, for images folded 2×2, whose filters start as Gabors."""
+    layer = conv_norm_relu(4, _WIDTH)
+    layer[0].weight = nn.Parameter(_gabor_filters())
+    return layer
+
+
 class TextureStem(nn.Module):
-    """Drops light and colour, then finds oriented lines at `side` px. The filters start as Gabors."""
+    """Drops light and colour, then finds oriented lines at `side` px."""
 
     def __init__(self, size: int, side: int) -> None:
         super().__init__()
         self.size, self.side = size, side
-        self.lines = conv_norm_relu(4, _WIDTH)
-        self.lines[0].weight = nn.Parameter(_gabor_filters())
+        self.lines = line_finder()
 
     def forward(self, images: Tensor) -> Tensor:
         if self.size > 128:  # Bilinear sampling averages only when it halves.
@@ -66,25 +71,29 @@ class SmallNet(nn.Sequential):
 class Whitening(nn.Module):
     """Damps the directions in which palms vary most. Those are the principal lines, which many palms share.
 
-    It changes nothing until it is fitted, and nothing in training.
+    It changes nothing until it is fitted, and nothing in training. If not `stored`, only the graph holds it.
     """
 
     mean: Tensor
     directions: Tensor
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, most: int = 40, stored: bool = True) -> None:
         super().__init__()
-        self.register_buffer("mean", torch.zeros(size))
-        self.register_buffer("directions", torch.zeros(_DAMPED, size))
+        self.register_buffer("mean", torch.zeros(size), persistent=stored)
+        self.register_buffer("directions", torch.zeros(most, size), persistent=stored)
 
     def fit(self, palms: Tensor) -> None:
         """`palms` has a row for each. With few, their widest directions would be the palms themselves."""
-        count = min(_DAMPED, len(palms) // 8)
+        count = min(len(self.directions), len(palms) // 8)
         if count:
             self.mean.copy_(palms.mean(dim=0))
-            _, spreads, axes = torch.linalg.svd(palms - self.mean, full_matrices=False)
-            damping = 1 - spreads[count] / spreads[:count].clamp(min=1e-9)
-            self.directions[:count] = damping.sqrt()[:, None] * axes[:count]
+            centred = palms - self.mean
+            powers, mixes = (each.flip(-1) for each in torch.linalg.eigh(centred @ centred.T))
+            spreads = powers.clamp(min=1e-12).sqrt()
+            damping = 1 - spreads[count] / spreads[:count]
+            self.directions[:count] = (damping.sqrt() / spreads[:count])[:, None] * (
+                mixes[:, :count].T @ centred
+            )
 
     def clear(self) -> None:
         self.mean.zero_()
@@ -94,7 +103,12 @@ class Whitening(nn.Module):
         if self.training:
             return embeddings
         centred = embeddings - self.mean
-        return centred - centred @ self.directions.T @ self.directions
+        return torch.addmm(
+            centred,
+            functional.linear(centred, self.directions, self.mean.new_zeros(1)),
+            self.directions,
+            alpha=-1,
+        )
 
 
 class DenseGrid(nn.Module):
@@ -113,7 +127,8 @@ class DenseGrid(nn.Module):
             conv_norm_relu(_WIDTH, 64, stride=2),
             Residual(conv_norm_relu(64, 64)),
             conv_norm_relu(64, 192, kernel=1),
-            nn.AvgPool2d(5, 3, 1),
+            # Padding inside the pool has a wrong gradient on CUDA (pytorch/pytorch#188344).
+            nn.Sequential(nn.ZeroPad2d(1), nn.AvgPool2d(5, 3)),
             conv_norm(192, self.cell_size, kernel=1),
         )
         self.whitening = Whitening(self.embedding_size)

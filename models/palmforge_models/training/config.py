@@ -1,5 +1,6 @@
 """What to train, and how a run reports. This module needs no torch."""
 
+import json
 from pathlib import Path
 from typing import Literal
 
@@ -32,9 +33,12 @@ class Schedule(BaseModel):
 
     def settings(self) -> dict[str, str | int | float | bool | None]:
         """For the model's card, less what the card states itself and less local paths."""
-        return self.model_dump(
+        fields = self.model_dump(
             exclude={"kind", "size", "channels", "region", "terms", "recognizer", "skin", "start_from"}
         )
+        return {
+            name: json.dumps(value) if isinstance(value, dict) else value for name, value in fields.items()
+        }
 
 
 class GeneratorConfig(Schedule):
@@ -65,11 +69,13 @@ class GeneratorConfig(Schedule):
 
 class RecognizerConfig(Schedule):
     kind: Literal["recognizer"] = "recognizer"
-    backbone: str
+    backbone: str = "small"
     margin: float
     scale: float
     real_share: float = 0.5
-    border_cutout: float = 0.1
+    border_cutout: float = 0
+    whiten_on_real: bool = False
+    augmentation: str | dict[str, float] = "phone"
 
 
 class Run(BaseModel):

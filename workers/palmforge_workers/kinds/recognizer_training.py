@@ -1,10 +1,18 @@
 """Trains or fine-tunes an ArcFace recogniser."""
 
 from palmforge.errors import InvalidRequestError
-from palmforge.specs.subsets import DatasetPart
 from palmforge.specs.training import RecognizerTrainingSpec
+from palmforge.specs.variation import plain
 from palmforge_models.training.config import RecognizerConfig
-from palmforge_models.training.presets import BACKBONES, recognizer_preset
+from palmforge_models.training.presets import (
+    BACKBONES,
+    DEFAULT_BACKBONE,
+    PAPER_NETWORK,
+    PAPERS,
+    paper_schedule,
+    recognizer_preset,
+)
+from palmforge_workers.kinds.shared.parts import inherit, select_parts
 from palmforge_workers.kinds.shared.selection import Selection, require_identities
 from palmforge_workers.kinds.shared.training import fill, train, trainable_card
 from palmforge_workers.runtime.catalog import Catalog
@@ -12,36 +20,73 @@ from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.kind import Kind
 
 
-def _selections(spec: RecognizerTrainingSpec, catalog: Catalog) -> list[Selection]:
-    parts = (DatasetPart(dataset=part) if isinstance(part, str) else part for part in spec.datasets)
-    return [Selection(catalog, part.dataset, part.subset) for part in parts]
+def _images(selection: Selection) -> int:
+    dataset = selection.dataset
+    each = dataset.samples / (dataset.identities + dataset.unlabelled)
+    return round(selection.palms * min(each, selection.subset.samples_per_identity or each))
 
 
 def admit(spec: RecognizerTrainingSpec, catalog: Catalog) -> RecognizerTrainingSpec:
     if spec.model:
-        inherited = trainable_card(catalog, spec.model).model_dump(
-            include={"backbone", "size", "channels", "region"}
+        card = trainable_card(catalog, spec.model)
+        spec = inherit(
+            spec,
+            spec.model,
+            backbone=card.backbone,
+            size=card.size,
+            channels=card.channels,
+            region=card.region,
         )
-        for name, value in inherited.items():
-            if getattr(spec, name) not in (None, value):
-                raise InvalidRequestError(f"{name}: model {spec.model} has {value}, which fine-tuning keeps.")
-        if inherited["backbone"] not in BACKBONES:
-            raise InvalidRequestError(f"Model {spec.model} has a backbone that cannot be trained here.")
-        spec = fill(spec, **inherited)
+    paper = PAPERS.get(spec.preset)
     # Grey is what every dataset can give, and skin colour says more about the camera than the person.
-    spec = fill(spec, backbone="dense", size=128, channels=1, region="roi")
+    network = PAPER_NETWORK if paper else {"backbone": DEFAULT_BACKBONE, "size": 128}
+    spec = fill(spec, **network, channels=1, region="roi")
     assert spec.backbone and spec.region
-    selections = _selections(spec, catalog)
+    if spec.backbone not in BACKBONES:
+        raise InvalidRequestError(f"backbone: {spec.backbone!r} is none of {', '.join(BACKBONES)}.")
+    selections = select_parts(catalog, spec.datasets)
     require_identities(selections, "A recogniser")
     for selection in selections:
         selection.require_region(spec.region)
-    return fill(spec, **recognizer_preset(spec.preset, spec.backbone, fine_tuning=spec.model is not None))
+    synthetic = {selection.dataset.synthetic for selection in selections}
+    if len(synthetic) == 1 and spec.real_share != RecognizerTrainingSpec.model_fields["real_share"].default:
+        raise InvalidRequestError("`real_share` applies only to a mix of real and synthetic datasets.")
+    if spec.whiten_on_real and (False not in synthetic or BACKBONES[spec.backbone].loss == "centres"):
+        raise InvalidRequestError("`whiten_on_real` needs real palms, and a backbone with a whitening.")
+    if paper:
+        images = sum(map(_images, selections))
+        spec = fill(spec, **paper_schedule(paper, images, spec.batch_size or 128, synthetic == {True}))
+    preset = recognizer_preset(spec.preset, spec.backbone, fine_tuning=spec.model is not None)
+    return spec.parse(dict(fill(spec, **preset, augmentation="phone", border_cutout=0)))
+
+
+def configure(spec: RecognizerTrainingSpec, context: Context) -> RecognizerConfig:
+    """What an admitted spec trains."""
+    assert spec.backbone and spec.steps and spec.batch_size and spec.margin is not None and spec.scale
+    assert spec.size and spec.channels and spec.region
+    return RecognizerConfig(
+        backbone=spec.backbone,
+        steps=spec.steps,
+        batch_size=spec.batch_size,
+        learning_rate=spec.learning_rate,
+        seed=spec.seed,
+        mixed_precision=spec.mixed_precision,
+        size=spec.size,
+        channels=spec.channels,
+        region=spec.region,
+        margin=spec.margin,
+        scale=spec.scale,
+        real_share=spec.real_share,
+        border_cutout=spec.border_cutout or 0,
+        augmentation=plain(spec.augmentation or "phone"),
+        whiten_on_real=spec.whiten_on_real,
+        start_from=context.model_folder(spec.model) if spec.model else None,
+    )
 
 
 def run(spec: RecognizerTrainingSpec, context: Context) -> None:
-    settings = spec.model_dump(include=set(RecognizerConfig.model_fields))
-    config = RecognizerConfig(**settings, start_from=context.model_folder(spec.model) if spec.model else None)
-    train(context, spec, config, _selections(spec, context), parent=spec.model)
+    parents = [spec.model] if spec.model else []
+    train(context, spec, configure(spec, context), select_parts(context, spec.datasets), parents)
 
 
 KIND = Kind(

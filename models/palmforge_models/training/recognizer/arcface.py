@@ -6,9 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from palmforge_models.networks.layers import to_unit
+from palmforge_models.networks.aligned import AlignedGrid
+from palmforge_models.networks.layers import in_float32, to_unit
 from palmforge_models.networks.palm_nets import GRID
 from palmforge_models.training.loop import Batch
+
+_POINTS = torch.tensor([(x, y, 1.0) for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5)]).T
+_AGREEING, _STAYING = 19, 2.3
 
 
 def with_margin(cosines: Tensor, margin: float) -> Tensor:
@@ -34,22 +38,46 @@ class ArcFace(nn.Module):
         }
 
 
-class LocalArcFace(nn.Module):
-    """For the dense network: every 2×2 window of cells must tell the batch's identities apart by itself.
+def local_arcface(cells: Tensor, labels: Tensor, window: int, margin: float, scale: float) -> Tensor:
+    """Every window of cells must tell the batch's identities apart by itself.
 
     An identity's centre is its other image. Over whole embeddings the task is so easy that learning stalls.
     """
+    each = torch.einsum("icyx,jcyx->ijyx", cells[0::2], cells[1::2]).float()
+    windows = (functional.avg_pool2d(each, window, 1) if window > 1 else each).flatten(2).permute(2, 0, 1)
+    own = with_margin(windows.diagonal(dim1=1, dim2=2), margin)
+    others = windows.masked_fill(labels[0::2, None] == labels[0::2], -torch.inf)
+    logits = scale * others.diagonal_scatter(own, dim1=1, dim2=2)
+    return ((logits.logsumexp(1) + logits.logsumexp(2)) / 2 - scale * own).mean()
 
+
+class WindowLosses(nn.Module):
     def __init__(self, backbone: nn.Module, margin: float, scale: float) -> None:
         super().__init__()
         self.backbone, self.margin, self.scale = backbone, margin, scale
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         cells = self.backbone(to_unit(batch["image"])).unflatten(1, (-1, GRID, GRID))
-        each = torch.einsum("icyx,jcyx->yxij", cells[0::2], cells[1::2]).float()
-        windows = ((each[1:, 1:] + each[1:, :-1] + each[:-1, 1:] + each[:-1, :-1]) / 4).flatten(0, 1)
-        own = with_margin(windows.diagonal(dim1=1, dim2=2), self.margin)
-        labels = batch["label"][0::2]
-        others = windows.masked_fill(labels[:, None] == labels, -torch.inf)
-        logits = self.scale * others.diagonal_scatter(own, dim1=1, dim2=2)
-        return {"arcface": ((logits.logsumexp(1) + logits.logsumexp(2)) / 2 - self.scale * own).mean()}
+        return {"arcface": local_arcface(cells, batch["label"], 2, self.margin, self.scale)}
+
+
+class AlignedLosses(nn.Module):
+    """The batch's `pose` is the affine map by which augmentation moved each image.
+
+    Two images of a palm must be aligned to the same points of its skin, and weakly to where they were.
+    """
+
+    def __init__(self, backbone: AlignedGrid, margin: float, scale: float) -> None:
+        super().__init__()
+        self.backbone, self.margin, self.scale = backbone, margin, scale
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        cells, poses = self.backbone.describe(to_unit(batch["image"]))
+        with in_float32(poses):
+            points = _POINTS.to(poses)
+            skin = batch["pose"] @ functional.pad(poses @ points, (0, 0, 0, 1), value=1)
+        return {
+            "arcface": local_arcface(cells, batch["label"], 1, self.margin, self.scale),
+            "alignment": _AGREEING * (skin[0::2] - skin[1::2]).abs().mean()
+            + _STAYING * (skin - points[:2]).abs().mean(),
+        }

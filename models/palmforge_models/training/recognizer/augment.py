@@ -1,28 +1,37 @@
-"""The papers' augmentations: pose, brightness, contrast, motion blur and border cutout."""
+"""Training's augmentation: the capture model, and Canny2Palm's border cutout."""
 
-import cv2
+from collections.abc import Sequence
+
 import numpy as np
 
-from palmforge_models.measuring.templates import move, shake_matrix
+from palmforge_models.capture.camera import Camera
+from palmforge_models.capture.fields import affine_part
+from palmforge_models.capture.shot import draw_shot
+from palmforge_models.capture.strengths import EFFECTS, strengths_of
 from palmforge_models.seeds import Rng
+from palmforge_models.training.config import RecognizerConfig
 
-_BLUR_SHARE = 0.2
-_MOTION_KERNELS = [
-    kernel / 3 for kernel in (np.ones((1, 3)), np.ones((3, 1)), np.eye(3), np.eye(3)[::-1].copy())
-]
+_MILD_SHARE = 0.125
+"""So many images get only a little pose and light, since some captures are good."""
 
 
-def augment(image: np.ndarray, rng: Rng, border_cutout: float) -> np.ndarray:
-    size = len(image)
-    matrix, stretch = shake_matrix(rng, size), rng.normal(0, 0.015, (2, 2))
-    matrix[:, :2] += stretch
-    matrix[:, 2] -= stretch.sum(axis=1) * size / 2
-    seen = move(image, matrix)
-    contrast, brightness, blur, cutout = rng.random(4).tolist()
-    gain = 0.75 + 0.45 * contrast
-    seen = cv2.addWeighted(seen, gain, seen, 0, 128 * (1 - gain) + 40 * (brightness - 0.5))
-    if blur < _BLUR_SHARE:
-        seen = cv2.filter2D(seen, -1, _MOTION_KERNELS[rng.integers(len(_MOTION_KERNELS))])
-    if cutout < border_cutout:
-        np.rot90(seen, int(rng.integers(4)))[: rng.integers(1, size // 6)] = 0
-    return seen.reshape(image.shape)
+class Augmenter:
+    def __init__(self, config: RecognizerConfig) -> None:
+        self._cutout = config.border_cutout
+        full = strengths_of(config.augmentation)
+        self._camera = Camera(full, whole_hand=config.region == "hand")
+        mild = {name: 0.4 * getattr(full, name) for name in EFFECTS} | {"share": 0}
+        self._mild = full.model_copy(update=mild)
+
+    def __call__(self, images: Sequence[np.ndarray], rng: Rng) -> dict[str, np.ndarray]:
+        """The images, and the affine map that moved each, for a square from -1 to 1."""
+        camera = self._camera
+        shots = [
+            draw_shot(self._mild if rng.random() < _MILD_SHARE else camera.strengths, rng) for _ in images
+        ]
+        seen = np.stack(list(map(camera.take, images, shots)))
+        for number in np.flatnonzero(rng.random(len(seen)) < self._cutout):
+            for turn, depth in enumerate(rng.integers(seen.shape[1] // 4 + 1, size=4)):
+                np.rot90(seen[number], turn)[:depth] = 0
+        poses = affine_part(np.stack([camera.places(shot) for shot in shots]))[0] * (1, 1, 2)
+        return {"image": seen, "pose": poses.astype(np.float32)}

@@ -1,8 +1,11 @@
 """Recogniser training: its batches, its optimiser and its export."""
 
 import math
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,33 +14,45 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from palmforge_models.capture.fields import GRID, warp
 from palmforge_models.card import GRAPH, WEIGHTS, ModelCard, Region, read_card
 from palmforge_models.errors import InputError
 from palmforge_models.hands.layout import palm_box
-from palmforge_models.networks.backbones import NETWORKS, Backbone
 from palmforge_models.networks.layers import to_unit
-from palmforge_models.networks.palm_nets import DenseGrid
+from palmforge_models.networks.palm_nets import Whitening
 from palmforge_models.palms import Palms
 from palmforge_models.parallel import chunks
-from palmforge_models.seeds import Rng
+from palmforge_models.seeds import Rng, stream
 from palmforge_models.training.checkpoint import save_tensors
 from palmforge_models.training.config import RecognizerConfig
 from palmforge_models.training.export import export_graph
 from palmforge_models.training.loop import Phase
+from palmforge_models.training.muon import Muon
 from palmforge_models.training.presets import BACKBONES
-from palmforge_models.training.recognizer.arcface import ArcFace, LocalArcFace
-from palmforge_models.training.recognizer.augment import augment
+from palmforge_models.training.recognizer.arcface import AlignedLosses, ArcFace, WindowLosses
+from palmforge_models.training.recognizer.augment import Augmenter
 
 _CACHED_BYTES = 2**29
 _WARM_UP = 0.05
 _IMPRINTED_PALMS = 5000
-_WHITENED_PALMS = 500
+_WHITENED_PALMS = 1600
+_DISGUISE = 0.07
+_OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "muon": partial(Muon, boost=3, decay=0.2),
+    "adamw": partial(torch.optim.AdamW, weight_decay=0.05, fused=True),
+    "sgd": partial(torch.optim.SGD, momentum=0.9, weight_decay=5e-4),
+}
 
 
-def load_backbone(folder: Path) -> Backbone:
+def build_backbone(name: str, size: int, channels: int) -> Any:
+    """A module with an `embedding_size`, and perhaps a `whitening` to fit."""
+    return resolve_name(f"palmforge_models.networks.{BACKBONES[name].network}")(size, channels)
+
+
+def load_backbone(folder: Path) -> Any:
     card = read_card(folder)
     try:
-        backbone = NETWORKS[card.backbone or ""](card.size, card.channels)
+        backbone = build_backbone(card.backbone or "", card.size, card.channels)
         backbone.load_state_dict(load_file(folder / WEIGHTS))
     except (KeyError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{WEIGHTS} does not hold the weights of a {card.backbone} backbone.") from error
@@ -94,33 +109,44 @@ class RecognizerObjective:
         self._backbone = (
             load_backbone(config.start_from)
             if config.start_from
-            else NETWORKS[config.backbone](config.size, config.channels)
+            else build_backbone(config.backbone, config.size, config.channels)
         )
-        losses: nn.Module
-        if isinstance(self._backbone, DenseGrid):
-            losses = LocalArcFace(self._backbone, config.margin, config.scale)
-        else:
-            losses = ArcFace(self._backbone, self._first_centres(), config.margin, config.scale)
+        self._augment = Augmenter(config)
         recipe = BACKBONES[config.backbone]
+        losses: nn.Module
+        match recipe.loss:
+            case "centres":
+                losses = ArcFace(self._backbone, self._first_centres(), config.margin, config.scale)
+            case "windows":
+                losses = WindowLosses(self._backbone, config.margin, config.scale)
+            case "aligned cells":
+                losses = AlignedLosses(self._backbone, config.margin, config.scale)
         rate = config.learning_rate or recipe.learning_rate
-        optimizer = (
-            torch.optim.AdamW(losses.parameters(), rate, weight_decay=0.05, fused=True)
-            if recipe.optimizer == "adamw"
-            else torch.optim.SGD(losses.parameters(), rate, momentum=0.9, weight_decay=5e-4)
-        )
-        self.phases = [Phase(losses, optimizer)]
+        self.phases = [Phase(losses, _OPTIMIZERS[recipe.optimizer](losses.parameters(), rate))]
 
     @torch.no_grad()
+    def _embed(self, images: Iterable[np.ndarray]) -> Tensor:
+        backbone = self._backbone.cpu().eval()
+        parts = [backbone(to_unit(torch.from_numpy(np.stack(chunk)))) for chunk in chunks(images, 32)]
+        backbone.train()
+        return torch.cat(parts)
+
     def _centres(self, labels: np.ndarray) -> Tensor:
         """The mean embedding of four images of each identity."""
         picks = self._starts[labels, None] + self._counts[labels, None] * np.arange(4) // 4
-        images = (
-            np.stack([self._image(n) for n in chunk]) for chunk in chunks(self._by_label[picks].flat, 64)
-        )
-        backbone = self._backbone.cpu().eval()
-        embeddings = torch.cat([backbone(to_unit(torch.from_numpy(each))) for each in images])
-        backbone.train()
-        return embeddings.unflatten(0, (-1, 4)).mean(dim=1)
+        return self._embed(map(self._image, self._by_label[picks].flat)).unflatten(0, (-1, 4)).mean(dim=1)
+
+    def _whitening_palms(self) -> Iterator[np.ndarray]:
+        """A whitening remembers its palms. By default they are synthetic, or real ones bent into others."""
+        config, rng, real = self._config, stream("whitening"), self._palms.rows["real"]
+        pool = np.flatnonzero(real if config.whiten_on_real or real.all() else ~real)
+        for number in np.resize(
+            rng.permutation(pool), min(_WHITENED_PALMS, config.steps * config.batch_size)
+        ):
+            image = self._image(number)
+            if real[number] and not config.whiten_on_real:
+                image = warp(image, GRID + rng.normal(0, _DISGUISE, GRID.shape), config.size)
+            yield self._augment([image], rng)["image"][0]
 
     def _first_centres(self) -> Tensor:
         """Random, or when fine-tuning where the model already puts each identity, so as not to upset it."""
@@ -145,15 +171,14 @@ class RecognizerObjective:
             [rng.choice(pool, wanted, replace=wanted > len(pool)) for pool, wanted in pools]
         )
         # Once mirrored, a person's other hand is by far the hardest impostor, so the two go together.
-        seconds = np.arange(1, real_pairs, 2)
+        seconds = np.r_[1:real_pairs:2, real_pairs + 1 : pairs : 2]
         others = self._other_hands[labels[seconds - 1]]
         labels[seconds] = np.where(others >= 0, others, labels[seconds])
         counts = self._counts[labels]
         first = rng.integers(counts)
         second = (first + rng.integers(1, counts.clip(2))) % counts
         numbers = self._by_label[self._starts[labels, None] + np.c_[first, second]].ravel().tolist()
-        images = [augment(self._image(number), rng, self._config.border_cutout) for number in numbers]
-        return {"image": np.stack(images), "label": labels.repeat(2)}
+        return self._augment([self._image(number) for number in numbers], rng) | {"label": labels.repeat(2)}
 
     def rate_share(self, done: float) -> float:
         return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
@@ -163,10 +188,9 @@ class RecognizerObjective:
 
     def export(self, folder: Path) -> None:
         config = self._config
-        if isinstance(self._backbone, DenseGrid):
-            pool = self._real if len(self._real) else self._synthetic
-            self._backbone.whitening.clear()
-            self._backbone.whitening.fit(self._centres(pool[:: -(-len(pool) // _WHITENED_PALMS)]))
+        for whitening in (part for part in self._backbone.modules() if isinstance(part, Whitening)):
+            whitening.clear()
+            whitening.fit(self._embed(self._whitening_palms()))
         example = torch.from_numpy(self._palms.images(config.size, config.channels, [0, 1]))
         export_graph(
             _Deployed(self._backbone), {"image": example}, "embedding", folder / GRAPH, tolerance=1e-3
