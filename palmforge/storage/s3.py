@@ -56,7 +56,7 @@ class S3Storage(Storage):
         self._client = _client(settings.s3_endpoint, settings)
         # The host is part of the signature, so a URL for clients is signed for their endpoint.
         self._public = _client(settings.s3_public_endpoint, settings) if settings.s3_public_endpoint else None
-        self._has_bucket = False
+        self._has_bucket, self._lists_unfinished = False, True
 
     def put(self, key: str, path: Path) -> str:
         if not self._has_bucket:
@@ -143,7 +143,7 @@ class S3Storage(Storage):
     def _unfinished(self) -> Iterator[tuple[str, str]]:
         """The key and id of each multipart upload. MinIO lists them all, or one key's, but no prefix's."""
         after_key = after_id = None
-        while True:
+        while self._lists_unfinished:
             try:
                 page = self._client._list_multipart_uploads(
                     bucket_name=self._bucket, key_marker=after_key, upload_id_marker=after_id
@@ -152,6 +152,7 @@ class S3Storage(Storage):
                 if error.code not in ("AccessDenied", "NotImplemented"):
                     raise
                 log.warning("Unfinished uploads stay in the bucket: allow s3:ListBucketMultipartUploads.")
+                self._lists_unfinished = False
                 return
             yield from ((upload.object_name, str(upload.upload_id)) for upload in page.uploads)
             if not page.is_truncated:

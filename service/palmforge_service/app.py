@@ -48,12 +48,11 @@ def create_app(settings: Settings, host: str = "127.0.0.1") -> FastAPI:
     settings = require_device(settings, queues)
     backend = Backend(settings)
     access, metrics = Access(backend, host), Metrics(backend.ledger)
-    executor = Executor(backend, KINDS, all_lanes(queues), queues)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with closing(backend), executor:
-            app.state.scratch = executor.workspace.scratch
+        with closing(backend), Executor(backend, KINDS, all_lanes(queues), queues) as executor:
+            app.state.executor, app.state.scratch = executor, executor.workspace.scratch
             yield
 
     app = Gateway(
@@ -67,7 +66,7 @@ def create_app(settings: Settings, host: str = "127.0.0.1") -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend, app.state.access, app.state.metrics = backend, access, metrics
-    app.state.executor = executor
+    app.state.executor = None
     for noun in (jobs, datasets, models, uploads):
         app.include_router(noun.router, responses=problems(401, 403, 413, 422, 503))
     app.include_router(probes.router)
@@ -93,4 +92,5 @@ def serve(settings: Settings, host: str = "127.0.0.1", port: int = 8000) -> None
     try:
         uvicorn.Server(config).run([listener])
     finally:
-        app.state.executor.raise_for_device()
+        if app.state.executor:
+            app.state.executor.raise_for_device()

@@ -15,7 +15,7 @@ from palmforge_models.training.presets import recognizer_preset
 from tests.support.palms import packed
 from tests.support.servers import eventually
 
-RECOGNIZER = RecognizerConfig(**recognizer_preset("debug", "small", False) | {"steps": 80})
+RECOGNIZER = RecognizerConfig(**recognizer_preset("debug", "small", False) | {"steps": 80}, backbone="small")
 PAPER_RPG = GeneratorConfig(method="rpg", recipe="paper", steps=24, batch_size=4, width=4, identity_weight=5)
 
 

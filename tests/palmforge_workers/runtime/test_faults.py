@@ -147,6 +147,19 @@ def test_a_worker_whose_gpu_breaks_hands_its_task_back_uncounted_and_leaves(tmp_
         assert site.wait(job)["progress"]["completed"] == 8
 
 
+def test_a_server_whose_gpu_breaks_leaves_its_job_for_the_next_start(tmp_path, monkeypatch):
+    gpu = FakeGpu(tmp_path)
+    for name, value in (gpu.env | {"CUDA_VISIBLE_DEVICES": ""}).items():
+        monkeypatch.setenv(name, value)
+    with Deployment(tmp_path, max_tries=1) as site:
+        assert "torch sees no GPU" in site.logs()
+        site.run("synthesis", method="rpg", identities=1, samples_per_identity=1)
+        gpu.become("lost")
+        job = site.submit("synthesis", method="rpg", identities=1, samples_per_identity=1)
+        assert site.gateway.popen.wait(120) == 1
+        assert site.backend.ledger.jobs.get("alpha", job["id"]).status == "running"
+
+
 @pytest.mark.parametrize("queue", ["synthesis", "training"])
 def test_a_worker_told_to_use_cuda_does_not_start_without_it(tmp_path, monkeypatch, queue):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
