@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, delete, exists, fun
 
 from palmforge.ledger.claims import Claim, Lane, Report, Result
 from palmforge.ledger.database import Database
-from palmforge.ledger.files import forget, record, work_owner
+from palmforge.ledger.files import forget, record
 from palmforge.ledger.jobs import ACTIVE
 from palmforge.ledger.resources import add_resource
 from palmforge.ledger.schema import Now, files, jobs, tasks
@@ -231,7 +231,9 @@ def _succeed(connection: Connection, claim: Claim, result: Result) -> list[str]:
     succeeded = update(jobs).values(status="succeeded", output=result.output, completed_at=Now())
     connection.execute(succeeded.where(jobs.c.id == claim.job_id))
     connection.execute(delete(tasks).where(tasks.c.job_id == claim.job_id))
-    return forget(connection, files.c.owner == work_owner(claim.job_id))
+    # Its work, and that of its stages: every owner whose name goes on from the job's id.
+    work = and_(files.c.owner.startswith(claim.job_id, autoescape=True), files.c.owner != claim.job_id)
+    return forget(connection, and_(files.c.job_id == claim.job_id, work))
 
 
 def _fail(connection: Connection, job_id: str, code: str, message: str) -> None:

@@ -51,14 +51,13 @@ def train(
     config: GeneratorConfig | RecognizerConfig,
     selections: Sequence[Selection],
     parents: Sequence[str] = (),
-    parent: str | None = None,
 ) -> None:
     """The model inherits the terms and lineage of its data, and of the `parents` that it builds on."""
     require_torch()
     gathered = gather(context, selections, config.region, labelled=config.kind == "recognizer")
     lineage = functools.reduce(operator.or_, (each.ancestry for each in selections), gathered.shown)
     terms = [term for each in selections for term in each.dataset.terms]
-    for each in [*parents, *filter(None, [parent])]:
+    for each in parents:
         lineage |= model_lineage(context, each)
         terms += context.model(each).terms
 
