@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from palmforge_models.networks.doubling import Doubling
+from palmforge_models.networks.layers import high_pass
 
 
 def unet_widths(size: int, width: int) -> list[int]:
@@ -66,4 +67,8 @@ class PatchGan(nn.Module):
         self.body.append(nn.Conv2d(8 * width, 1, 4, 1, 1))
 
     def forward(self, condition: Tensor, images: Tensor) -> Tensor:
-        return self.body(torch.cat([condition, images], dim=1) if self.conditional else images)
+        if not self.conditional:
+            return self.body(images)
+        # Beside black and white edges, skin that is a few grey levels deep would go unnoticed.
+        seen = torch.cat([condition, images + 2 * high_pass(images)], dim=1)
+        return self.body(seen.contiguous(memory_format=torch.channels_last))

@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 
 from palmforge_models.card import DONORS, FP16_GRAPH, INT8_GRAPH, WEIGHTS, read_card
 from palmforge_models.donors import read_donors
-from palmforge_models.errors import CollapsedError, InputError, ModelError
+from palmforge_models.errors import CollapsedError, InputError
 from palmforge_models.hands.layout import palm_box
 from palmforge_models.matchers.compcode import CompCode
 from palmforge_models.methods import METHODS
@@ -19,7 +19,6 @@ from palmforge_models.sheets import encode_image
 from palmforge_models.starters import STARTERS
 from palmforge_models.synthesis import Synthesizer
 from palmforge_models.training.config import SHEET, GeneratorConfig
-from palmforge_models.training.generator import textures
 from palmforge_models.training.generator.collapse import FULL_LENGTH
 from palmforge_models.training.generator.families import FAMILIES
 from palmforge_models.training.generator.objective import GeneratorObjective
@@ -115,7 +114,7 @@ def test_a_run_starts_from_an_earlier_models_weights(palms, tmp_path):
         GeneratorObjective(small(start_from=tmp_path), palms)
 
 
-def test_whole_hands_take_their_gestures_from_one_person_and_hide_its_palm(tmp_path):
+def test_real_backgrounds_take_their_gestures_from_one_person_and_hide_its_palm(tmp_path):
     rng = np.random.default_rng(0)
     frames = [cv2.resize(rng.integers(256, size=(60, 60, 3), dtype=np.uint8), (256, 256)) for _ in range(33)]
     palms = pack_palms(
@@ -124,16 +123,15 @@ def test_whole_hands_take_their_gestures_from_one_person_and_hide_its_palm(tmp_p
     config = GeneratorConfig(method="canny2palm", steps=2, batch_size=2, size=256, channels=3, region="hand")
     run(GeneratorObjective, config, palms, tmp_path)
 
-    donors = read_donors(tmp_path, palms=False)
+    donors = read_donors(tmp_path)
     assert not donors.backgrounds[:, *palm_box(256)].any()
-    method = textures.drawn_method(read_card(tmp_path), donors)
-    row = method.plan(1, lambda done: None)[0]
-    corners = {method.condition(row, stream(n))[:90].tobytes() for n in range(30)}
+    real = Synthesizer("canny2palm", tmp_path, {"donors": "real", "backgrounds": "real"}, 0)
+    plan = real.plan(5)
+    corners = {real.method.condition(plan[0], stream(n))[:90].tobytes() for n in range(30)}
     used = [n for n, background in enumerate(donors.backgrounds) if background[:90].tobytes() in corners]
     assert len(used) == 3 and len(set(donors.background_people[used])) == 1
+    assert next(real.images(plan, [(4, 0)])).shape == (256, 256, 3)
 
-    real = Synthesizer("canny2palm", tmp_path, {"donors": "real"}, 0)
-    assert next(real.images(real.plan(5), [(4, 0)])).shape == (256, 256, 3)
     (tmp_path / DONORS).unlink()
-    with pytest.raises(ModelError, match="no hand outlines"):
-        check_model(tmp_path)
+    download = Synthesizer("canny2palm", tmp_path, {}, 0)
+    assert next(download.images(download.plan(1), [(0, 0)])).shape == (256, 256, 3)
