@@ -1,0 +1,163 @@
+"""The claims of RPG-Palm and Canny2Palm, with MobileFaceNet. Run again after an interruption, and it goes on.
+
+python -m benchmarks.papers --size cpu --folder runs/papers
+"""
+
+import argparse
+import statistics
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.bench import DATA, Bench, hardware, table
+
+TESTS = {"tongji-dev": "`tongji-dev`", "tongji-dev-field": "`tongji-dev-field` (simulated)"}
+FAR = "1e-4"
+
+
+class Size(NamedTuple):
+    identities: int
+    samples: int
+    steps: int
+    tuning_steps: int
+    recognizer: dict[str, Any]
+    generators: dict[str, dict[str, Any]]
+    """The training of each method's generator."""
+
+
+_TOKEN = {"steps": 2, "batch_size": 2, "width": 4}
+SIZES = {
+    "smoke": Size(
+        12,
+        2,
+        steps=2,
+        tuning_steps=2,
+        recognizer={"size": 64, "batch_size": 4},
+        generators={"rpg": _TOKEN | {"recognizer": "starter-recognizer"}, "canny2palm": _TOKEN},
+    ),
+    "cpu": Size(
+        2000,
+        10,
+        steps=3000,
+        tuning_steps=1000,
+        recognizer={"size": 128, "batch_size": 64},
+        generators={
+            "rpg": {"steps": 1500, "width": 16},
+            "canny2palm": {"steps": 3000, "width": 16, "learning_rate": 1e-3},
+        },
+    ),
+    "gpu": Size(4000, 100, 80_000, 2500, {"size": 224, "batch_size": 128}, {"rpg": {}, "canny2palm": {}}),
+}
+
+
+@dataclass(frozen=True)
+class Data:
+    """Synthetic palms to pre-train on."""
+
+    method: str
+    options: dict[str, Any] = field(default_factory=dict)
+    generator: dict[str, Any] = field(default_factory=dict)
+    pretraining: dict[str, Any] = field(default_factory=lambda: {"border_cutout": 0})
+
+
+RPG = Data("rpg")
+CANNY2PALM = Data(
+    "canny2palm",
+    options={"donors": "real", "donor_count": 30, "assignment": "paper"},
+    pretraining={"border_cutout": 1},
+)
+REAL = "Real palms only"
+ROWS: dict[str, Data | None] = {
+    REAL: None,
+    "Bézier": Data("bezier"),
+    "RPG-Palm": RPG,
+    "Canny2Palm": CANNY2PALM,
+    "RPG-Palm, no identity loss": replace(RPG, generator={"identity_weight": 0, "recognizer": None}),
+    "RPG-Palm, no RLOC filter": replace(RPG, options={"rloc_threshold": 1}),
+    "Canny2Palm, no cutout": replace(CANNY2PALM, pretraining={"border_cutout": 0}),
+    "Ours": Data("diffusion"),
+}
+
+
+class Claim(NamedTuple):
+    """The false rejects of `row`, as a share of those of `against`."""
+
+    text: str
+    row: str
+    against: str
+    papers: str
+    target: str
+
+
+# The papers' shares are of MobileFaceNet's false rejects at the same FAR, on their 1:1 open-set split.
+CLAIMS = [
+    Claim("RPG pre-training cuts false rejects", "RPG-Palm", REAL, "0.20", "at most 0.5"),
+    Claim("Canny2Palm pre-training cuts false rejects", "Canny2Palm", REAL, "0.46", "at most 0.5"),
+    Claim("RPG-Palm beats Bézier", "RPG-Palm", "Bézier", "0.51", "under 1"),
+    Claim("Canny2Palm beats Bézier", "Canny2Palm", "Bézier", "0.66", "under 1"),
+    Claim("The identity loss helps", "RPG-Palm", "RPG-Palm, no identity loss", "0.39", ""),
+    Claim("The RLOC filter helps", "RPG-Palm", "RPG-Palm, no RLOC filter", "0.92, with better creases", ""),
+    Claim("The cutout helps", "Canny2Palm", "Canny2Palm, no cutout", "0.79", ""),
+    Claim("Our best data cuts false rejects", "Ours", REAL, "", "at most 0.20"),
+]
+
+
+def synthesize(bench: Bench, size: Size, data: Data) -> str:
+    """Methods without a `paper` recipe use their starter, which was trained on the same palms."""
+    model = None
+    if data.method in size.generators:
+        model = bench.generator(data.method, recipe="paper", **size.generators[data.method] | data.generator)
+    return bench.synthetic(data.method, size.identities, size.samples, model=model, options=data.options)
+
+
+def train(bench: Bench, size: Size, data: Data | None, seed: int) -> str:
+    """Real palms alone get as many steps as pre-training and fine-tuning take together."""
+    real, common = bench.real("tongji-train"), {"backbone": "mobilefacenet", "seed": seed} | size.recognizer
+    if data is None:
+        return bench.recognizer(real, steps=size.steps + size.tuning_steps, border_cutout=0, **common)
+    start = bench.recognizer(synthesize(bench, size, data), steps=size.steps, **common, **data.pretraining)
+    return bench.recognizer(real, model=start, steps=size.tuning_steps, border_cutout=0, **common)
+
+
+def false_rejects(bench: Bench, models: list[str]) -> list[float]:
+    """On each test, averaged over the models."""
+    return [
+        statistics.mean(1 - bench.score(model, test)["tar_at_far"][FAR] for model in models) for test in TESTS
+    ]
+
+
+def report(rejects: dict[str, list[float]]) -> str:
+    """The rows measured, and the claims that they bear on."""
+    rows = [[name, *(f"{100 * each:.2f}" for each in values)] for name, values in rejects.items()]
+    claims = []
+    for claim in CLAIMS:
+        if claim.row in rejects and claim.against in rejects:
+            pairs = zip(rejects[claim.row], rejects[claim.against], strict=True)
+            shares = [f"{ours / theirs:.2f}" if theirs else "none to cut" for ours, theirs in pairs]
+            claims.append([claim.text, claim.papers, claim.target, *shares])
+    return "\n\n".join(
+        [
+            table([f"False rejects at FAR {FAR}, %", *TESTS.values()], rows),
+            table(["Share of false rejects left", "Papers", "Target", *TESTS.values()], claims),
+        ]
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", choices=SIZES, default="cpu")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), metavar="ROW")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0], help="a recogniser is trained for each")
+    parser.add_argument("--folder", type=Path, default=Path("runs/papers"))
+    parser.add_argument("--data", type=Path, default=DATA)
+    arguments = parser.parse_args()
+    bench, size = Bench(arguments.folder, arguments.data), SIZES[arguments.size]
+    rejects = {
+        name: false_rejects(bench, [train(bench, size, ROWS[name], seed) for seed in arguments.seeds])
+        for name in arguments.rows
+    }
+    print(f"At the {arguments.size} size, on {hardware()}.\n\n{report(rejects)}")
+
+
+if __name__ == "__main__":
+    main()
