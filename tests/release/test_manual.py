@@ -18,9 +18,16 @@ from tests.support.photos import pack, real_photos
 
 SMALLER = [
     (r"--identities \d{3,} --samples \d+", "--identities 24 --samples 4"),
-    (r"palmforge train (generator|recognizer)", r"\g<0> --preset debug"),
+    (r"palmforge train ", "train "),
     (r"sleep 1", "sleep 0.2"),
 ]
+# Training is slow, and `test_stored` runs it. Here its job is admitted, and a starter stands in.
+TRAIN = """
+train() {
+  palmforge train "$@" --detach >>admitted || exit
+  echo "{\\"output\\": {\\"model\\": \\"starter-${1/generator/rpg}\\"}}"
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +68,7 @@ def hands(manual):
 
 def shell(*blocks):
     done = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", "\n".join(blocks)], capture_output=True, text=True
+        ["bash", "-euo", "pipefail", "-c", "\n".join([TRAIN, *blocks])], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -88,8 +95,8 @@ def test_the_readme_and_the_api_page(manual, release, gateway):
 
 def test_the_command_line_page(manual):
     Path("photos.zip").write_bytes(crops_zip(range(8)))
-    printed = shell(*manual("docs/command-line.md", "sh"))
-    assert re.search(r"^model: model-", printed.split("job: ")[-1], re.MULTILINE)
+    shell(*manual("docs/command-line.md", "sh"))
+    assert Path("admitted").read_text().count("job-") == 2
     assert all(
         Path(name).is_file() for name in ("records/train.rec", "my-rpg/model.onnx", "mine/manifest.json")
     )

@@ -101,12 +101,17 @@ def test_no_download_holds_a_hash_of_a_training_photo(stored, tmp_path):
         assert stored.service.http.get(f"/v1/{owner}/files/lineage.json").status_code == 404
 
 
-def test_a_dataset_of_real_pieces_has_become_private(stored, tmp_path):
+def test_datasets_of_real_pieces_are_private_old_or_new(stored, tmp_path):
+    client, spec = stored.client, {**SMALL, "model": stored.generator, "options": {"donors": "real"}}
     with pytest.raises(ForbiddenError):
-        stored.client.dataset_preview(stored.pieced)
-    with pytest.raises(ForbiddenError):
-        stored.client.identity_images(stored.pieced, 0)
-    assert not (stored.client.download(stored.pieced, tmp_path) / "preview.png").exists()
+        client.preview(spec)
+    for dataset in (stored.pieced, new := client.run("synthesis", spec).output["dataset"]):
+        with pytest.raises(ForbiddenError):
+            client.dataset_preview(dataset)
+        with pytest.raises(ForbiddenError):
+            client.identity_images(dataset, 0)
+        assert not (client.download(dataset, tmp_path / dataset) / "preview.png").exists()
+    client.delete_dataset(new)
 
 
 def test_the_unfinished_job_ends_whole(stored, tmp_path):

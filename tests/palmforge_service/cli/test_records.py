@@ -39,6 +39,18 @@ def test_a_model_has_a_name_too(palmforge):
     palmforge(f"models delete '{name}'")
 
 
+def test_a_folder_or_a_stored_dataset_is_extended_into_a_new_folder(palmforge):
+    line = "generate --samples 3 --identities"
+    base = palmforge.json(f"{SMALL} --seed 1 --out base")
+    stored = palmforge.json(f"{SMALL} --seed 1")["output"]["dataset"]
+    palmforge(f"{line} 6 --method bezier --seed 1 --out whole")
+    for number, source in enumerate(("base", stored)):
+        job = palmforge.json(f"{line} 6 --extend {source} --out more{number}")
+        assert list(read_dataset(Path(f"more{number}"))) == list(read_dataset(Path("whole")))
+    assert job["input"]["extend"] == stored != base["output"]["dataset"]
+    assert len(list(read_dataset(Path("base")))) == 12
+
+
 def test_a_folder_and_a_name_that_differ_are_not_guessed_between(local):
     local(f"{SMALL} --out palms")
     local(f"{SMALL} --name palms")
