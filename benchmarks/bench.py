@@ -21,6 +21,7 @@ DATA = Path(os.environ.get("PALMFORGE_TEST_DATA") or Path(__file__).parents[2] /
 _SOURCES = {
     "tongji-train": ("roi", "For research use: made from the Tongji Contactless Palmprint Dataset."),
     "tongji-dev": ("roi", "For evaluation only: part of the Tongji Contactless Palmprint Dataset."),
+    "tongji-dev-field": ("roi", "For evaluation only: simulated captures of Tongji palms."),
     "coep-hands": ("hand", "Not for distribution: made from the COEP Palm Print Database."),
     "11k-hands": ("hand", "Academic fair use: made from 11k Hands."),
 }
@@ -37,8 +38,24 @@ def table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def _read(cell: Path) -> dict[str, Any]:
+    return json.loads(cell.read_text()) if cell.exists() else {}
+
+
+def _write(cell: Path, record: dict[str, Any]) -> None:
+    """Whole or not at all, since a reader takes no lock."""
+    cell.with_suffix(".partial").write_text(json.dumps(record))
+    cell.with_suffix(".partial").replace(cell)
+
+
+class NotRun(LookupError):
+    """A `read_only` bench was asked for a job that has not finished."""
+
+
 class Bench:
     """A ledger in `folder`. Any number of threads and processes may share it."""
+
+    read_only = False
 
     def __init__(self, folder: Path, data: Path = DATA, threads: int | None = None) -> None:
         self.folder, self.data = folder.resolve(), data
@@ -53,14 +70,18 @@ class Bench:
     def run(self, kind: str, upload: Path | None = None, /, **spec: Any) -> dict[str, Any]:
         """The job's output. A job that has run is not run again, and one that was interrupted goes on."""
         cell = self.folder / "cells" / f"{kind}-{key(json.dumps(spec, sort_keys=True))}.json"
+        if "output" in (record := _read(cell)):
+            return record["output"]
+        if self.read_only:
+            raise NotRun(kind)
         with FileLock(cell.with_suffix(".lock")):
-            record = json.loads(cell.read_text()) if cell.exists() else {}
+            record = _read(cell)
             if "output" not in record:
                 with self.operations() as operations:
                     if not record:
                         extra = {"upload": operations.link_upload(upload).id} if upload else {}
                         record = {"spec": spec, "job": operations.submit(kind, spec | extra).id}
-                        cell.write_text(json.dumps(record))
+                        _write(cell, record)
                     elif operations.job(record["job"]).status in ("failed", "cancelled"):
                         operations.retry(record["job"])
                     started = time.monotonic()
@@ -68,7 +89,7 @@ class Bench:
                 if job.status != "succeeded":
                     raise RuntimeError(f"{kind} {spec} ended as {job.status}: {job.error}")
                 record |= {"output": job.output, "seconds": round(time.monotonic() - started, 1)}
-                cell.write_text(json.dumps(record))
+                _write(cell, record)
         return record["output"]
 
     def real(self, name: str) -> str:

@@ -1,235 +1,219 @@
-"""Does synthetic data train better recognisers? Run again after an interruption, and it goes on.
+"""Does synthetic data train better recognisers? This prints the tables of docs/study.md.
 
-python -m benchmarks.study --size cpu --folder runs/study
+python -m benchmarks.study --folder runs/study
+
+Run again after an interruption, it goes on. Several processes on one folder share out the work.
 """
 
 import argparse
 import statistics
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, cast
 
-from benchmarks.bench import DATA, Bench, hardware, table
-from benchmarks.donors import donor_likeness
+from filelock import FileLock, Timeout
 
-TESTS = ("tongji-dev", "coep-hands", "11k-hands")
-TENTH = {"share": 0.1}
-PARTS = ("headline", "longer", "recipes", "ablations", "reports", "donors", "starter")
+from benchmarks.bench import DATA, Bench, NotRun, hardware, table
+from palmforge.specs.variation import EffectStrengths
+from palmforge_models.measuring.comparison import compare
+from palmforge_models.measuring.evaluation import Scores
+from palmforge_workers.kinds import KINDS, evaluation
+from palmforge_workers.kinds.study.arms import SAMPLES, Arm, errors, main_arms
+from palmforge_workers.kinds.study.findings import STARTER
 
-
-@dataclass(frozen=True)
-class Size:
-    identities: int
-    samples: int
-    steps: int
-    tuning_steps: int
-    batch_size: int
-    generator_steps: int
-    paper_steps: int
-    paper_width: int
-
-
-# Each has a full size for the headline rows, and a shortened one for the recipes and ablations.
-SIZES = {
-    "smoke": [Size(12, 2, 4, 2, 8, 2, 2, 4)] * 2,
-    "cpu": [Size(2000, 8, 3000, 400, 64, 4000, 1500, 16), Size(600, 6, 500, 150, 64, 1000, 1500, 16)],
-    "gpu": [Size(20_000, 20, 20_000, 1000, 256, 20_000, 50_000, 64)] * 2,
-}
-Row = Callable[[], list[str]]
+T = TypeVar("T")
+FIELD, CLEAN = "tongji-dev-field", "tongji-dev"
+CONDITIONS = [*EffectStrengths.model_fields, "phone"]
+BY_CONDITION = ("real", "synthetic", "both", STARTER)
+PAIRS = [("real", "synthetic"), ("real", "both"), ("few-real", "few-both"), ("few-real", "few-own")]
+LEAKS = {"`starter-diffusion`": "synthetic", "`diffusion` of 30 palms": "few-own"}
+IDENTITIES, SMALLER, REPORTED = 4000, (40, 8), 500
+FEW = {"share": 0.1}
+# An evaluation job leaves out the resamples that a paired comparison needs.
+KINDS["scoring"] = replace(evaluation.KIND, name="scoring", run=cast(Any, evaluation.score))
 
 
-def percent(values: list[float]) -> str:
-    spread = f" ± {100 * statistics.stdev(values):.1f}" if len(values) > 1 else ""
-    return f"{100 * statistics.mean(values):.1f}{spread}"
+class Row(NamedTuple):
+    label: str
+    arm: Arm | None
+    """None is the starter."""
+    seeds: tuple[int, ...] = (0,)
+    method: str = "diffusion"
+    subset: dict[str, Any] | None = None
+    """Of the real palms."""
+    own_generator: bool = False
+    """Train it on those real palms, in place of the starter, which has seen all 300."""
+    whiten_on_real: bool = False
+    """Makes the strongest model of real palms alone, though one that shows which it saw."""
+
+
+def all_rows(identities: int) -> dict[str, Row]:
+    (real, synthetic, both), seeds = main_arms(identities), (0, 1, 2)
+    sizes = {ratio: max(identities // ratio, 2) for ratio in SMALLER}
+    return {
+        "real": Row("300 real palms", real, seeds, whiten_on_real=True),
+        "real-default": Row("300 real palms, default whitening", real),
+        "synthetic": Row(f"{identities:,} `diffusion` identities", synthetic, seeds),
+        "both": Row("Both", both, seeds),
+        "few-real": Row("30 real palms", real, subset=FEW, whiten_on_real=True),
+        "few-both": Row("30 real palms and the `diffusion` identities", both, seeds, subset=FEW),
+        "few-own": Row("30 real palms and identities learnt from them", both, subset=FEW, own_generator=True),
+        **{
+            method: Row(f"{identities:,} `{method}` identities", synthetic, method=method)
+            for method in ("rpg", "canny2palm")
+        },
+        **{
+            f"synthetic-{IDENTITIES // ratio}": Row(f"{size:,} `diffusion` identities", Arm(False, size))
+            for ratio, size in sizes.items()
+        },
+        STARTER: Row(f"`{STARTER}`", None),
+    }
 
 
 @dataclass(frozen=True)
 class Study:
     bench: Bench
-    size: Size
-    seeds: tuple[int, ...]
-    backbone: str = "small"
-    tests: tuple[str, ...] = TESTS
+    identities: int
+    training: dict[str, Any]
+    generator_training: dict[str, Any]
 
-    def sized(self, **changes: int) -> "Study":
-        return replace(self, size=replace(self.size, **changes))
+    def synthetic(self, row: Row) -> str:
+        own = {}
+        if row.own_generator:
+            own["model"] = self.bench.generator(row.method, subset=row.subset, **self.generator_training)
+        return self.bench.synthetic(row.method, self.identities, SAMPLES, **own)
 
-    def generator(self, method: str, recipe: str = "default", **spec: Any) -> str:
-        size = self.size
-        paper = {"steps": size.paper_steps, "width": size.paper_width}
-        schedule = paper if recipe == "paper" else {"steps": size.generator_steps}
-        return self.bench.generator(method, recipe=recipe, **schedule, **spec)
+    def model(self, row: Row, seed: int) -> str:
+        if row.arm is None:
+            return STARTER
+        real = [{"dataset": self.bench.real("tongji-train"), "subset": row.subset}] if row.arm.real else []
+        parts = row.arm.parts(real, self.synthetic(row) if row.arm.identities else None)
+        whitening = {"whiten_on_real": True} if row.whiten_on_real else {}
+        return self.bench.recognizer(*parts, seed=seed, **self.training, **whitening)
 
-    def data(self, method: str, options: dict[str, Any] | None = None, **generator: Any) -> str:
-        model = None if method == "bezier" else self.generator(method, **generator)
-        return self.bench.synthetic(
-            method, self.size.identities, self.size.samples, model=model, options=options or {}
-        )
+    def scores(self, row: Row, seed: int, test: str, **spec: Any) -> Scores:
+        model, dataset = self.model(row, seed), self.bench.real(test)
+        return cast(Scores, self.bench.run("scoring", model=model, dataset=dataset, **spec))
 
-    def real(self, subset: dict[str, Any] | None = None) -> dict[str, Any]:
-        return {"dataset": self.bench.real("tongji-train"), "subset": subset}
+    def by_condition(self, row: Row) -> Scores:
+        return self.scores(row, 0, CLEAN, conditions=CONDITIONS)
 
-    def train(self, *datasets: Any, steps: int, seed: int, **spec: Any) -> str:
-        common = {"backbone": self.backbone, "batch_size": self.size.batch_size}
-        return self.bench.recognizer(*datasets, steps=steps, seed=seed, **common, **spec)
+    def verdict(self, row: Row) -> str:
+        """A report's, on a row that trains on a whole synthetic set alone."""
+        return f"`{self.report(row)['verdict']}`" if row.arm == Arm(False, self.identities) else ""
 
-    def cells(self, models: list[str]) -> list[str]:
-        """TAR at FAR 1e-4 on the first test. The other sets are too small for that, and give their EER."""
-        results = {test: [self.bench.score(model, test) for model in models] for test in self.tests}
-        return [
-            percent([score["tar_at_far"]["1e-4"] if test == TESTS[0] else score["eer"] for score in scores])
-            for test, scores in results.items()
-        ]
+    def report(self, row: Row, **spec: Any) -> dict[str, Any]:
+        part = {"dataset": self.synthetic(row), "subset": {"identities": REPORTED}}
+        return self.bench.run("report", datasets=[part], **spec)["report"]
 
-    def real_only(self, subset: dict[str, Any] | None = None, **spec: Any) -> list[str]:
-        """As many steps as pre-training and fine-tuning take together."""
-        spec = {"steps": self.size.steps + self.size.tuning_steps} | spec
-        models = [self.train(self.real(subset), seed=seed, **spec) for seed in self.seeds]
-        return [cell for alone in self.cells(models) for cell in (alone, "")]
+    def leakage(self, row: Row) -> dict[str, Any]:
+        training = {"dataset": self.bench.real("tongji-train"), "subset": row.subset}
+        return self.report(row, reference=self.bench.real(CLEAN), training_datasets=[training])
 
-    def pretrained(self, methods: str, options: dict[str, Any] | None = None, **generator: Any) -> list[str]:
-        """Synthetic data alone, then fine-tuned on the real palms that its generators saw."""
-        data = [self.data(method, options, **generator) for method in methods.split("+")]
-        real = self.real(generator.get("subset"))
-        alone = [self.train(*data, steps=self.size.steps, seed=seed) for seed in self.seeds]
-        tuned = [
-            self.train(real, model=model, steps=self.size.tuning_steps, seed=seed)
-            for seed, model in zip(self.seeds, alone, strict=True)
-        ]
-        return [cell for pair in zip(self.cells(alone), self.cells(tuned), strict=True) for cell in pair]
-
-    def shaken_too(self, model: str) -> list[str]:
-        shaken = self.bench.score(model, shake=True)["tar_at_far"]["1e-4"]
-        plain, *others = self.cells([model])
-        return [plain, percent([shaken]), *others]
-
-    def on_whole_hands(self, swap: bool) -> list[str]:
-        """Backgrounds exist only in whole hands, so this trains on coep-hands and tests on 11k-hands."""
-        data = self.data("canny2palm", {"swap_backgrounds": swap}, dataset="coep-hands", size=128)
-        model = self.train(data, steps=self.size.steps, seed=0, region="hand")
-        return [f"EER {percent([self.bench.score(model, '11k-hands')['eer']])} on 11k-hands", ""]
-
-    def leakage(self, method: str, **options: Any) -> list[str]:
-        data = self.sized(identities=min(500, self.size.identities), samples=4).data(method, options)
-        report = self.bench.run("report", dataset=data, reference=self.bench.real("tongji-dev"))["report"]
-        leak, identities = report["leakage"], report["identities"]
-        return [
-            f"{identities['distinct']} of {identities['examined']}",
-            f"{report['realism']['fid']:.0f}",
-            *(f"{leak[side]['mean']:.3f}" for side in ("synthetic", "unseen")),
-            f"{leak['closer_than_unseen']:.2f}",
-        ]
+    def run(self, name: str, row: Row, seed: int) -> None:
+        for test in (FIELD, CLEAN):
+            self.scores(row, seed, test)
+        if seed == 0:
+            self.verdict(row)
+            if name in BY_CONDITION:
+                self.by_condition(row)
 
 
-def headline(study: Study) -> dict[str, Row]:
-    return {
-        "Real only": study.real_only,
-        "`rpg`": partial(study.pretrained, "rpg"),
-        "`canny2palm`": partial(study.pretrained, "canny2palm"),
-        "A tenth of the real palms: real only": partial(replace(study, seeds=(0,)).real_only, TENTH),
-        "A tenth of the real palms: `rpg`": partial(
-            replace(study, seeds=(0,)).pretrained, "rpg", subset=TENTH
-        ),
-    }
+def ran(work: Callable[..., T], *arguments: Any) -> T | None:
+    with suppress(NotRun):
+        return work(*arguments)
+    return None
 
 
-def longer(study: Study) -> dict[str, Row]:
-    study = study.sized(steps=2 * study.size.steps, tuning_steps=2 * study.size.tuning_steps)
-    return {"Real only": study.real_only, "Both methods": partial(study.pretrained, "rpg+canny2palm")}
+def percent(shares: list[float]) -> str:
+    spread = f" ± {100 * statistics.stdev(shares):.2f}" if len(shares) > 1 else ""
+    return f"{100 * statistics.mean(shares):.2f}{spread}" if shares else ""
 
 
-def starter(study: Study) -> dict[str, Row]:
-    return {
-        "CompCode": partial(study.shaken_too, "compcode"),
-        "`starter-recognizer`": partial(study.shaken_too, "starter-recognizer"),
-    }
+def headline(study: Study, rows: dict[str, Row]) -> Iterator[list[str]]:
+    for row in rows.values():
+        found = [[ran(study.scores, row, seed, test) for seed in row.seeds] for test in (FIELD, CLEAN)]
+        shares = [[errors(scores).share for scores in each if scores] for each in found]
+        if shares[0]:
+            yield [row.label, *map(percent, shares), str(len(shares[0])), ran(study.verdict, row) or ""]
 
 
-def recipes(study: Study) -> dict[str, Row]:
-    as_published = {"donors": "real", "assignment": "paper"}
-    return {
-        "Real only": study.real_only,
-        "`bezier`": partial(study.pretrained, "bezier"),
-        "`rpg`": partial(study.pretrained, "rpg"),
-        "`rpg`, paper recipe": partial(study.pretrained, "rpg", recipe="paper"),
-        "`canny2palm`": partial(study.pretrained, "canny2palm"),
-        "`canny2palm`, paper recipe": partial(study.pretrained, "canny2palm", as_published, recipe="paper"),
-    }
+def paired(study: Study, rows: dict[str, Row]) -> Iterator[list[str]]:
+    for first, second in ((rows[a], rows[b]) for a, b in PAIRS):
+        for seed in first.seeds:
+            before, after = (ran(study.scores, row, seed, FIELD) for row in (first, second))
+            if before and after:
+                found = compare(before, after)
+                change, (low, high) = found.candidate - found.baseline, found.interval
+                points = f"{100 * change:+.2f} ({100 * low:+.2f} to {100 * high:+.2f})"
+                yield [first.label, second.label, str(seed), points, found.outcome.replace("_", " ")]
 
 
-def ablations(study: Study) -> dict[str, Row]:
-    size, few = study.size, {"donor_count": 29}
-    rpg, canny = partial(study.pretrained, "rpg"), partial(study.pretrained, "canny2palm")
-    dense = replace(study, backbone="dense")
-    return {
-        "Real only": study.real_only,
-        "Real only, half the learning rate": partial(study.real_only, learning_rate=2.5e-3),
-        "Real only, twice the learning rate": partial(study.real_only, learning_rate=1e-2),
-        "`rpg`": rpg,
-        "A sixth of the identities": partial(study.sized(identities=size.identities // 6).pretrained, "rpg"),
-        "Half the samples an identity": partial(study.sized(samples=size.samples // 2).pretrained, "rpg"),
-        "A third of the real palms": partial(rpg, subset={"share": 1 / 3}),
-        "No latent modulation": partial(rpg, {"vary_latent": False}),
-        "No RLOC filter": partial(rpg, {"rloc_threshold": 1}),
-        "`rpg`, paper recipe": partial(rpg, recipe="paper"),
-        "No identity loss": partial(rpg, recipe="paper", identity_weight=0),
-        "`canny2palm`: 307 donors, at most 1 block shared": canny,
-        "29 donors, at most 2 blocks shared": partial(canny, few),
-        "29 donors, at most 5 blocks shared (Algorithm 1)": partial(canny, few | {"assignment": "paper"}),
-        "Real donors": partial(canny, {"donors": "real"}),
-        "Whole hands, backgrounds swapped": partial(study.on_whole_hands, True),
-        "Whole hands, one background an identity": partial(study.on_whole_hands, False),
-        "`dense` backbone: real only": dense.real_only,
-        "`dense` backbone: `rpg`": partial(dense.pretrained, "rpg"),
-    }
+def conditions(study: Study, rows: dict[str, Row]) -> Iterator[list[str]]:
+    for row in (rows[name] for name in BY_CONDITION):
+        if scores := ran(study.by_condition, row):
+            yield [row.label, *(percent([errors(scores, each).share]) for each in (None, *CONDITIONS))]
 
 
-def reports(study: Study) -> dict[str, Row]:
-    return {
-        "`rpg`": partial(study.leakage, "rpg"),
-        "`canny2palm`, synthetic donors": partial(study.leakage, "canny2palm"),
-        "`canny2palm`, real donors": partial(study.leakage, "canny2palm", donors="real"),
-    }
+def leaks(study: Study, rows: dict[str, Row]) -> Iterator[list[str]]:
+    for label, name in LEAKS.items():
+        if report := ran(study.leakage, rows[name]):
+            found, identities = report["leakage"], report["identities"]
+            yield [
+                label,
+                f"{identities['distinct']} of {identities['examined']}",
+                *(f"{found[side]['mean']:.3f}" for side in ("synthetic", "unseen")),
+                f"{found['closer_than_unseen']:.2f}",
+                str(found["pieces"]["copying"]),
+                "yes" if found["pieces"]["leaks"] else "no",
+                f"`{report['verdict']}`",
+            ]
 
 
-def donors(study: Study) -> dict[str, Row]:
-    return {"`canny2palm`, real donors": lambda: donor_likeness(study.bench, study.generator("canny2palm"))}
+def print_tables(study: Study, rows: dict[str, Row]) -> None:
+    print(f"On {hardware()}. False rejects in percent at a FAR of 1e-4, with their deviation over seeds.")
+    for header, lines in (
+        (["Trained on", f"`{FIELD}` (simulated)", f"`{CLEAN}`", "Seeds", "Report"], headline),
+        (["From", "To", "Seed", f"Change on `{FIELD}` (95% interval)", "Outcome"], paired),
+        ([f"On `{CLEAN}`, seed 0", "Plain", *(f"`{each}`" for each in CONDITIONS)], conditions),
+        (["Generator", "Distinct", "Nearest", "Unseen's", "Closer", "Copying", "Leaks", "Report"], leaks),
+    ):
+        print(f"\n{table(header, list(lines(study, rows)))}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", choices=SIZES, default="cpu")
     parser.add_argument("--folder", type=Path, default=Path("runs/study"))
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of the real sets' zips")
-    parser.add_argument("--parallel", type=int, default=2, help="rows at once, each on one core")
-    parser.add_argument("--only", nargs="+", choices=PARTS)
-    arguments = parser.parse_args()
-    bench = Bench(arguments.folder, arguments.data, threads=1 if arguments.parallel > 1 else None)
-    full, short = SIZES[arguments.size]
-    columns = [f"{test}, {stage}" for test in TESTS for stage in ("alone", "fine-tuned")]
-    parts = {
-        "headline": (headline(Study(bench, full, (0, 1, 2))), columns),
-        "longer": (longer(Study(bench, full, (0,))), columns),
-        "recipes": (recipes(Study(bench, short, (0,))), columns),
-        "ablations": (ablations(Study(bench, short, (0,), tests=TESTS[:1])), columns[:2]),
-        "reports": (reports(Study(bench, full, (0,))), ["Distinct", "FID", "Synthetic", "Unseen", "Closer"]),
-        "donors": (donors(Study(bench, full, (0,))), ["To own donors", "Unseen to them", "Picked out"]),
-        "starter": (starter(Study(bench, full, (0,))), [TESTS[0], "shaken", *TESTS[1:]]),
+    names = [*all_rows(IDENTITIES), "leaks"]
+    parser.add_argument("--rows", nargs="+", choices=names, default=names, help="run these, in this order")
+    parser.add_argument("--seeds", nargs="+", type=int, choices=(0, 1, 2), default=(0, 1, 2))
+    parser.add_argument("--steps", type=int, help="of each recogniser, in place of the standard")
+    parser.add_argument("--generator-steps", type=int, help="likewise, of the generator of 30 palms")
+    parser.add_argument("--identities", type=int, default=IDENTITIES, help="of each synthetic set")
+    parser.add_argument("--threads", type=int, help="by default, every core")
+    parser.add_argument("--print", action="store_true", help="run nothing, and print what has been run")
+    args = parser.parse_args()
+    bench, rows = Bench(args.folder, args.data, args.threads), all_rows(args.identities)
+    schedules = ({"steps": steps} if steps else {} for steps in (args.steps, args.generator_steps))
+    study = Study(bench, args.identities, *schedules)
+
+    work: dict[tuple[str, int], Callable[[], object]] = {
+        (name, seed): partial(study.run, name, row, seed) for name, row in rows.items() for seed in row.seeds
     }
-    print(f"On {hardware()}.\nFull: {full}\nShortened: {short}")
-    with ThreadPoolExecutor(arguments.parallel) as pool:
-        started = {
-            name: ({label: pool.submit(row) for label, row in rows.items()}, header)
-            for name, (rows, header) in parts.items()
-            if name in (arguments.only or PARTS)
-        }
-        for name, (rows, header) in started.items():
-            print(f"\n{table([name.title(), *header], [])}", flush=True)
-            for label, row in rows.items():
-                print(f"| {' | '.join([label, *row.result()])} |", flush=True)
+    work["leaks", 0] = lambda: [study.leakage(rows[name]) for name in LEAKS.values()]
+    wanted = [(name, seed) for seed in args.seeds for name in args.rows if (name, seed) in work]
+    # First what no other process has in hand, and then whatever one of them left unfinished.
+    for blocking in () if args.print else (False, True):
+        for name, seed in wanted:
+            lock = FileLock(bench.folder / "cells" / f"row-{name}-{seed}.lock")
+            with suppress(Timeout), lock.acquire(blocking=blocking):
+                work[name, seed]()
+    bench.read_only = True
+    print_tables(study, rows)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ class JobCommand(NamedTuple):
 
 # Two words make a command under the first.
 COMMANDS: dict[str, Command | JobCommand] = {
+    "study": Command("study", "Find out whether synthetic data helps you, and get a recogniser"),
     "generate": Command("generate", "Make a labelled dataset of synthetic palms"),
     "import": JobCommand("import", "importing.ImportSpec", "Make a dataset from your photos", "upload"),
     "crops": Command("copies", "Write a dataset's palms as a page, to look at on this machine"),

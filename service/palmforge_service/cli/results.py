@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any
 
 from palmforge.resources import Job
+from palmforge_service.cli.study_results import describe_study
 from palmforge_service.cli.text import outline, plain, printable, table
 
 Output = Mapping[str, Any]
@@ -101,5 +102,6 @@ def _section(headings: tuple[str, ...], rows: list[Any]) -> list[str]:
 _FORMS: dict[str, Callable[[Output], Iterator[str]]] = {
     "import": lambda output: outline({**output, "skipped": None}),
     "evaluation": _describe_scores,
+    "study": describe_study,
     "report": lambda output: describe_report(output["report"]),
 }

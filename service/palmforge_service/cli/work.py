@@ -23,7 +23,7 @@ def add_job(parser: ArgumentParser, row: JobCommand) -> None:
         if row.argument == "upload":
             paths = {"upload": args.path, "labels": getattr(args, "labels", None)}
             files = {field: path for field, path in paths.items() if path}
-            job = _submit_with_uploads(service, row.kind, spec, fields | {"upload": args.upload}, files)
+            job = submit_with_uploads(service, row.kind, spec, fields | {"upload": args.upload}, files)
         else:
             job = service.submit(row.kind, parse_spec(service, spec, fields))
         try:
@@ -48,7 +48,7 @@ def add_job(parser: ArgumentParser, row: JobCommand) -> None:
     runs_on_service(parser, run)
 
 
-def _submit_with_uploads(
+def submit_with_uploads(
     service: Service, kind: str, spec: type[Spec], fields: Mapping[str, Any], files: Mapping[str, Path]
 ) -> Job:
     """Each of `files` is uploaded for the field of its name, once the rest is known to be sound."""

@@ -11,6 +11,7 @@ from palmforge_workers.kinds import (
     report,
 )
 from palmforge_workers.kinds.importing import kind as importing
+from palmforge_workers.kinds.study import kind as study
 from palmforge_workers.kinds.synthesis import kind as synthesis
 from palmforge_workers.kinds.synthesis import preview
 from palmforge_workers.runtime.kind import Kind
@@ -22,6 +23,7 @@ _ALL: list[Kind[Any]] = [
     recognizer_training.KIND,
     evaluation.KIND,
     report.KIND,
+    study.KIND,
     preview.KIND,
     registration.KIND,
     dataset_registration.KIND,
