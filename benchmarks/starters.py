@@ -11,13 +11,15 @@ from pathlib import Path
 from benchmarks.bench import hardware, table
 from benchmarks.measure import generate
 
-SHAPES = ("10x10", "100x1", "500x20", "100000x1", "10x10000")
+SHAPES = ("10x10", "100x1", "500x20", "10x10000")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "jobs", nargs="*", default=[f"{m}:{shape}" for m in ("rpg", "canny2palm") for shape in SHAPES]
+        "jobs",
+        nargs="*",
+        default=[f"{m}:{shape}" for m in ("diffusion", "rpg", "canny2palm") for shape in SHAPES],
     )
     print(f"On {hardware()}.\n\n{table(['Method', 'Job', 'Seconds', 'Images a second', 'Peak MB'], [])}")
     for job in parser.parse_args().jobs:

@@ -35,10 +35,6 @@ class Made(NamedTuple):
     who: Identity
     capture: dict[str, float]
 
-    @property
-    def flipped(self) -> bool:
-        return self.who.flipped
-
 
 class _Painting(NamedTuple):
     who: Identity

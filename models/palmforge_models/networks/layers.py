@@ -48,18 +48,6 @@ def high_pass(images: Tensor) -> Tensor:
     return functional.softsign(12 * (images - local_mean(images, 8)))
 
 
-class Doubling(nn.Conv2d):
-    """A 4×4 transposed convolution of stride 2 as a plain one, for which ONNX Runtime has fast kernels."""
-
-    def __init__(self, inputs: int, outputs: int, bias: bool = True) -> None:
-        super().__init__(inputs, 4 * outputs, 2, padding=1, bias=False)
-        self.shift = nn.Parameter(torch.zeros(outputs, 1, 1)) if bias else None
-
-    def forward(self, features: Tensor) -> Tensor:
-        doubled = functional.pixel_shuffle(super().forward(features), 2)[..., 1:-1, 1:-1]
-        return doubled if self.shift is None else doubled + self.shift
-
-
 class Modulation(nn.Module):
     """Scales and shifts each channel from a style vector. It starts as the identity."""
 

@@ -3,5 +3,6 @@
 from pathlib import Path
 
 STARTERS: dict[str, Path] = {
-    f"starter-{name}": Path(__file__).parent / name for name in ("canny2palm", "rpg", "recognizer")
+    f"starter-{name}": Path(__file__).parent / name
+    for name in ("diffusion", "canny2palm", "rpg", "recognizer")
 }

@@ -33,6 +33,7 @@ class Plane(nn.Module):
     """Its state is the spectrum of its images, less their mean, and partly whitened."""
 
     cosines: Tensor
+    inverse: Tensor
     mean: Tensor
     variance: Tensor
     gain: Tensor
@@ -44,7 +45,8 @@ class Plane(nn.Module):
         self.channels, self.side = images.shape[1:3]
         steps = torch.arange(self.side)
         cosines = torch.cos(math.pi * steps[:, None] * (steps + 0.5) / self.side)
-        self.register_buffer("cosines", functional.normalize(cosines), persistent=False)
+        self.register_buffer("cosines", functional.normalize(cosines))
+        self.register_buffer("inverse", self.cosines.T.contiguous())
         # Only the broad shading of the mean is kept, so it shows no crease however few the palms are.
         broad = torch.exp(-((steps / 10) ** 2) / 2)
         self.register_buffer("mean", self.spectrum(images).mean(dim=0) * broad[:, None] * broad)
@@ -56,10 +58,10 @@ class Plane(nn.Module):
         self.register_buffer("output_gain", power.sqrt())
 
     def spectrum(self, images: Tensor) -> Tensor:
-        return self.cosines @ images @ self.cosines.T
+        return self.cosines @ images @ self.inverse
 
     def picture(self, spectra: Tensor) -> Tensor:
-        return self.cosines.T @ spectra @ self.cosines
+        return self.inverse @ spectra @ self.cosines
 
     def encode(self, images: Tensor) -> Tensor:
         return (self.spectrum(images) - self.mean) * self.gain
@@ -75,8 +77,11 @@ class Plane(nn.Module):
         return self.picture(unit * self.output_gain + self.mean)
 
     def calibrate(self, sampled: Tensor) -> None:
-        """Scale each frequency of sampled palms to the power that real ones have there."""
-        self.output_gain = (self.variance / smoothed_power(sampled).clamp(min=0.1)).sqrt() / self.gain
+        """Give each frequency of sampled palms the power of real ones, and what two resamplings will take."""
+        kept = torch.sinc(torch.arange(self.side, device=sampled.device) / (2 * self.side)) ** 3
+        self.output_gain = (self.variance / smoothed_power(sampled).clamp(min=0.1)).sqrt() / (
+            self.gain * kept[:, None] * kept
+        )
 
 
 def split_captures(captures: Tensor) -> dict[str, Tensor]:
@@ -95,10 +100,10 @@ def split_captures(captures: Tensor) -> dict[str, Tensor]:
 def join_looks(palm: Tensor, captures: Tensor, colour: Tensor | None = None) -> Tensor:
     """(n, 4, y, x, channels) bytes at a middle tone. The looks alternate between two sessions."""
     changes = functional.conv2d(captures, _SIGNS.to(palm)[..., None, None])
-    logs = (palm + functional.interpolate(changes, scale_factor=2.0, mode="bilinear"))[..., None]
-    light = logs.exp()
+    logs = palm + functional.interpolate(changes, scale_factor=2.0, mode="bilinear")
+    light = ((_MID_LEVEL + 4) * logs.exp())[:, :, None]
     if colour is not None:
         tints = functional.conv2d(colour, _HUES.T.to(palm)[..., None, None]).exp()
-        tints = functional.interpolate(tints, scale_factor=float(palm.shape[-1] // GRID), mode="bilinear")
-        light = light * tints.permute(0, 2, 3, 1)[:, None]
-    return ((_MID_LEVEL + 4) * light - 3.5).clamp(0, 255).to(torch.uint8)
+        scale = float(palm.shape[-1] // GRID)
+        light = light * functional.interpolate(tints, scale_factor=scale, mode="bilinear")[:, None]
+    return (light - 3.5).clamp(0, 255).to(torch.uint8).permute(0, 1, 3, 4, 2)

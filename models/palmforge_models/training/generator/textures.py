@@ -38,14 +38,10 @@ def real_condition(card: ModelCard, grey: np.ndarray, region: Region | None = No
     return _kind(card).extract(grey, card.recipe, palm_region(len(grey), region or card.region))
 
 
-def drawn_method(card: ModelCard, *_old: Any) -> ConditionedMethod[Any]:
+def drawn_method(card: ModelCard) -> ConditionedMethod[Any]:
     """The method with no learnt palms, which exist only once training ends."""
     kind = _kind(card)
-    method = kind(Materials(card), kind.Options(), 0)
-    if _old:
-        plan = method.plan
-        method.plan = lambda n, e=None: np.concatenate(list(plan(n))) if e else plan(n)
-    return method
+    return kind(Materials(card), kind.Options(), 0)
 
 
 def _grey(card: ModelCard, palms: Palms, number: int) -> np.ndarray:

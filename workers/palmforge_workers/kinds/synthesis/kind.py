@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 from palmforge.ledger import Pace, work_owner
 from palmforge.meta import SampleMeta
@@ -14,6 +15,9 @@ from palmforge_workers.kinds.synthesis.admission import admit
 from palmforge_workers.kinds.synthesis.planning import edition, forget, make_plan, prepared
 from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.kind import Kind, Parts
+
+if TYPE_CHECKING:
+    from palmforge_models.synthesis import Made
 
 SHEET_SIDE = 6
 _SMALL_JOB = 2000
@@ -53,10 +57,15 @@ def run_part(spec: SynthesisSpec, context: Context, part: int) -> None:
 def _made(spec: SynthesisSpec, context: Context, positions: range) -> Iterator[Sample]:
     work = prepared(spec, context)
     pairs = SampleOrder(spec.identities, spec.samples_per_identity, spec.seed).pairs(positions)
-    for identity, sample, data, who, capture in work.synthesizer.samples(work.plan, pairs, spec.image_format):
-        hand = "right" if who.flipped else "left"
-        meta = SampleMeta(palm=who.palm, subject=who.subject, hand=hand, flipped=who.flipped, capture=capture)
-        yield Sample(identity, sample, data, spec.image_format, meta)
+    for made in work.synthesizer.samples(work.plan, pairs, spec.image_format):
+        yield as_sample(made, spec.image_format)
+
+
+def as_sample(made: "Made", image_format: str) -> Sample:
+    palm, subject, flipped = made.who
+    hand = "right" if flipped else "left"
+    meta = SampleMeta(palm=palm, subject=subject, hand=hand, flipped=flipped, capture=made.capture)
+    return Sample(made.identity, made.sample, made.data, image_format, meta)
 
 
 def _taken_over(

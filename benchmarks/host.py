@@ -1,0 +1,56 @@
+"""What synthesis costs the host alone: all of a 256 px colour job's work but its graph, which is replayed.
+
+python -m benchmarks.host [METHOD ...]
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+from benchmarks.bench import DATA, Bench, hardware, table
+from benchmarks.speed import hand_model
+from palmforge.shards import write_shard
+from palmforge.shuffle import SampleOrder
+from palmforge_models.card import PUBLIC_FILES
+from palmforge_models.painter import Painter
+from palmforge_models.parallel import usable_cores
+from palmforge_models.synthesis import Synthesizer
+from palmforge_workers.kinds.synthesis.kind import as_sample
+
+
+def host_rate(method: str, model: Path, threads: int) -> float:
+    """Images a second over the first window of a job of 10,000 × 50."""
+    order, paint, replayed = SampleOrder(10_000, 50, 0), Painter.paint, []
+
+    def replay(painter: Painter, briefs: list) -> object:
+        if not replayed:
+            replayed.append(paint(painter, briefs))
+        return replayed[0]
+
+    with patch.object(Painter, "paint", replay):
+        synthesizer = Synthesizer(method, model, {}, 0, "cpu", threads)
+        started = time.perf_counter()
+        made = synthesizer.samples(synthesizer.plan(order.span // 50), order.pairs(range(order.span)), "jpg")
+        write_shard(model / "shard.tar", (as_sample(each, "jpg") for each in made))
+    return order.span / (time.perf_counter() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("methods", nargs="*", default=["diffusion", "rpg", "canny2palm"])
+    parser.add_argument("--folder", type=Path, default=Path("runs/study"))
+    parser.add_argument("--data", type=Path, default=DATA)
+    arguments = parser.parse_args()
+    bench, rows = Bench(arguments.folder, arguments.data), []
+    for method in arguments.methods:
+        with tempfile.TemporaryDirectory() as folder:
+            bench.save_model(hand_model(bench, method), Path(folder), PUBLIC_FILES)
+            rates = [host_rate(method, Path(folder), threads) for threads in (1, usable_cores())]
+        rows.append([f"`{method}`", *(f"{rate:,.0f}" for rate in rates)])
+    print(f"On {hardware()}.\n\n{table(['Images a second', 'One thread', 'Every core'], rows)}")
+
+
+if __name__ == "__main__":
+    main()
