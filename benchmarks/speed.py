@@ -1,6 +1,6 @@
 """Whole `palmforge generate` commands at 256 px colour, beside the released RPG-Palm code's network.
 
-    python -m benchmarks.speed --peer CHECKOUT_OF_Ukuer/rpg-palm_AT_ea91b96 [METHOD:RECIPE:IDENTITIESxSAMPLES ...]
+    python -m benchmarks.speed --peer CHECKOUT_OF_Ukuer/rpg-palm_AT_ea91b96 [METHOD:RECIPE:4000x20 ...]
 
 It first trains its models on coep-hands, and keeps them. Their contact sheets are left in the folder.
 """

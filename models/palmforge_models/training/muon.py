@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from palmforge_models.training.loop import _has_bfloat16
+
 _MOMENTUM = 0.9
 _LEAST_CHANNELS = 16
 
@@ -45,6 +47,7 @@ class Muon(torch.optim.AdamW):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         group = self.param_groups[0]
+        rough = torch.bfloat16 if _has_bfloat16(group["params"][0].device) else torch.float32
         for weight in group["params"]:
             if not (state := self.state[weight]):  # AdamW expects a step count in every state that it loads.
                 state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))
@@ -53,6 +56,6 @@ class Muon(torch.optim.AdamW):
             )
             rate = group["lr"] * max(1, len(ahead) / ahead.shape[1]) ** 0.5
             weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.sub_(orthogonalise(ahead).reshape(weight.shape), alpha=rate)
+            weight.sub_(orthogonalise(ahead.to(rough)).reshape(weight.shape), alpha=rate)
             weight.grad = None  # So that AdamW passes it over.
         return super().step(closure)
