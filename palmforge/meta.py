@@ -10,11 +10,11 @@ class SampleMeta(TypedDict, total=False):
     palm: str
     """Names the palm across datasets."""
     hand: str
+    subject: str
+    """Equal for the two hands of one person, within a dataset."""
 
     # Synthetic samples
     flipped: bool
-    subject: str
-    """Equal for the two hands of one synthetic person."""
     capture: dict[str, float]
 
     # Imported photos
