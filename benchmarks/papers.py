@@ -40,7 +40,7 @@ SIZES = {
         10,
         steps=3000,
         tuning_steps=1000,
-        recognizer={"size": 128, "batch_size": 64},
+        recognizer={"size": 112, "batch_size": 64},
         generators={
             "rpg": {"steps": 1500, "width": 16},
             "canny2palm": {"steps": 3000, "width": 16, "learning_rate": 1e-3},
@@ -57,25 +57,27 @@ class Data:
     method: str
     options: dict[str, Any] = field(default_factory=dict)
     generator: dict[str, Any] = field(default_factory=dict)
-    pretraining: dict[str, Any] = field(default_factory=lambda: {"border_cutout": 0})
+    preset: str = "rpg-paper"
+    pretraining: dict[str, Any] = field(default_factory=dict)
 
 
 RPG = Data("rpg")
 CANNY2PALM = Data(
     "canny2palm",
     options={"donors": "real", "donor_count": 30, "assignment": "paper"},
-    pretraining={"border_cutout": 1},
+    preset="canny2palm-paper",
 )
 REAL = "Real palms only"
 ROWS: dict[str, Data | None] = {
     REAL: None,
-    "Bézier": Data("bezier"),
+    "Bézier, as RPG-Palm trains": Data("bezier"),
+    "Bézier, as Canny2Palm trains": Data("bezier", preset=CANNY2PALM.preset),
     "RPG-Palm": RPG,
     "Canny2Palm": CANNY2PALM,
     "RPG-Palm, no identity loss": replace(RPG, generator={"identity_weight": 0, "recognizer": None}),
     "RPG-Palm, no RLOC filter": replace(RPG, options={"rloc_threshold": 1}),
     "Canny2Palm, no cutout": replace(CANNY2PALM, pretraining={"border_cutout": 0}),
-    "Ours": Data("diffusion"),
+    "Ours": Data("diffusion", preset=CANNY2PALM.preset, pretraining={"border_cutout": 0}),
 }
 
 
@@ -93,8 +95,8 @@ class Claim(NamedTuple):
 CLAIMS = [
     Claim("RPG pre-training cuts false rejects", "RPG-Palm", REAL, "0.20", "at most 0.5"),
     Claim("Canny2Palm pre-training cuts false rejects", "Canny2Palm", REAL, "0.46", "at most 0.5"),
-    Claim("RPG-Palm beats Bézier", "RPG-Palm", "Bézier", "0.51", "under 1"),
-    Claim("Canny2Palm beats Bézier", "Canny2Palm", "Bézier", "0.66", "under 1"),
+    Claim("RPG-Palm beats Bézier", "RPG-Palm", "Bézier, as RPG-Palm trains", "0.51", "under 1"),
+    Claim("Canny2Palm beats Bézier", "Canny2Palm", "Bézier, as Canny2Palm trains", "0.66", "under 1"),
     Claim("The identity loss helps", "RPG-Palm", "RPG-Palm, no identity loss", "0.39", ""),
     Claim("The RLOC filter helps", "RPG-Palm", "RPG-Palm, no RLOC filter", "0.92, with better creases", ""),
     Claim("The cutout helps", "Canny2Palm", "Canny2Palm, no cutout", "0.79", ""),
@@ -111,12 +113,14 @@ def synthesize(bench: Bench, size: Size, data: Data) -> str:
 
 
 def train(bench: Bench, size: Size, data: Data | None, seed: int) -> str:
-    """Real palms alone get as many steps as pre-training and fine-tuning take together."""
+    """Real palms alone get the steps of pre-training and fine-tuning together, at the higher rate."""
     real, common = bench.real("tongji-train"), {"backbone": "mobilefacenet", "seed": seed} | size.recognizer
     if data is None:
-        return bench.recognizer(real, steps=size.steps + size.tuning_steps, border_cutout=0, **common)
+        steps = size.steps + size.tuning_steps
+        return bench.recognizer(real, preset=RPG.preset, steps=steps, learning_rate=0.1, **common)
+    common["preset"] = data.preset
     start = bench.recognizer(synthesize(bench, size, data), steps=size.steps, **common, **data.pretraining)
-    return bench.recognizer(real, model=start, steps=size.tuning_steps, border_cutout=0, **common)
+    return bench.recognizer(real, model=start, steps=size.tuning_steps, **common)
 
 
 def false_rejects(bench: Bench, models: list[str]) -> list[float]:
