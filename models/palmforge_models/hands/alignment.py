@@ -52,14 +52,11 @@ def align_hand(
     if min(size, frame_size) < 1:
         raise InputError("The size must be at least 1 pixel.")
     require_width(min(image.shape[:2]), size)
+    require_exposure(image)
     photo = Pyramid(image)
-    try:
-        hand = locate_hand(finder or hand_finder(), photo)
-        if not hand.shows_palm:
-            raise Refused(Reason.BACK_OF_HAND, "The photo shows the back of a hand.")
-    except Refused:
-        require_exposure(image)
-        raise
+    hand = locate_hand(finder or hand_finder(), photo)
+    if not hand.shows_palm:
+        raise Refused(Reason.BACK_OF_HAND, "The photo shows the back of a hand.")
     # The knuckles alone: the wrist's keypoint wanders when it is out of the picture or under a sleeve.
     palm = fit_similarity(np.array(layout.KNUCKLES), hand.points[KNUCKLES], mirrored=not hand.thumb_on_left)
     require_width(float(np.linalg.norm(palm[:, 0])), size)

@@ -10,6 +10,7 @@ from palmforge_models.hands.warping import Pyramid, transform
 WRIST, INDEX_KNUCKLE, MIDDLE_KNUCKLE, RING_KNUCKLE, LITTLE_KNUCKLE = 0, 5, 9, 13, 17
 KNUCKLES = [INDEX_KNUCKLE, MIDDLE_KNUCKLE, RING_KNUCKLE, LITTLE_KNUCKLE]
 MAX_HANDS = 4
+LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ class Hand:
 class HandFinder(Protocol):
     """Runs the two hand models. One finder serves any number of threads."""
 
-    def find(self, photo: Pyramid, square: np.ndarray) -> list[Hand]:
-        """Every hand in a square of an RGB photo."""
+    def find(self, photo: Pyramid, square: np.ndarray, least: float = LIKELY) -> list[Hand]:
+        """Every hand in a square of a photo, where the detector's score is at least `least`."""
         ...
 
     def look(self, photo: Pyramid, square: np.ndarray) -> Hand | None:

@@ -3,10 +3,11 @@
 import io
 import threading
 import zipfile
+from functools import cache
 
 import numpy as np
 
-from palmforge_models.hands.keypoints import MAX_HANDS, Hand
+from palmforge_models.hands.keypoints import LIKELY, MAX_HANDS, Hand
 from palmforge_models.hands.warping import Pyramid
 from palmforge_models.hands.weights import HandModelsError, Weights
 
@@ -24,10 +25,16 @@ class MediaPipeFinder:
         try:
             import mediapipe
 
-            options = mediapipe.tasks.vision.HandLandmarkerOptions(
-                mediapipe.tasks.BaseOptions(model_asset_buffer=bundle.getvalue()), num_hands=MAX_HANDS
+            vision = mediapipe.tasks.vision
+            model = mediapipe.tasks.BaseOptions(model_asset_buffer=bundle.getvalue())
+            self._landmarker = cache(
+                lambda least: vision.HandLandmarker.create_from_options(
+                    vision.HandLandmarkerOptions(
+                        model, num_hands=MAX_HANDS, min_hand_detection_confidence=least
+                    )
+                )
             )
-            self._landmarker = mediapipe.tasks.vision.HandLandmarker.create_from_options(options)
+            self._landmarker(LIKELY)
         except (ImportError, OSError) as error:
             raise HandModelsError(
                 f"Google's runtime does not load: {error}. It needs the `mediapipe` extra, EGL and GLES."
@@ -35,10 +42,10 @@ class MediaPipeFinder:
         self._mediapipe = mediapipe
         self._lock = threading.Lock()
 
-    def find(self, photo: Pyramid, square: np.ndarray) -> list[Hand]:
+    def find(self, photo: Pyramid, square: np.ndarray, least: float = LIKELY) -> list[Hand]:
         image = self._mediapipe.Image(self._mediapipe.ImageFormat.SRGB, photo.rgb_view(square, VIEW_SIZE))
         with self._lock:
-            found = self._landmarker.detect(image)
+            found = self._landmarker(least).detect(image)
         return [
             Hand.seen_in(
                 square,

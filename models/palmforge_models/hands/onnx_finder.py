@@ -3,7 +3,7 @@
 import numpy as np
 
 from palmforge_models.hands.conversion import tflite_to_onnx
-from palmforge_models.hands.keypoints import MAX_HANDS, Hand
+from palmforge_models.hands.keypoints import LIKELY, MAX_HANDS, Hand
 from palmforge_models.hands.warping import Pyramid, square_at, transform, unit
 from palmforge_models.hands.weights import Weights
 from palmforge_models.sessions import open_session
@@ -25,8 +25,8 @@ class OnnxFinder:
     def __init__(self, weights: Weights) -> None:
         self.detector, self.landmarker = (open_session(tflite_to_onnx(model)) for model in weights)
 
-    def find(self, photo: Pyramid, square: np.ndarray) -> list[Hand]:
-        hands = (self.look(photo, around) for around in self._detect(photo, square))
+    def find(self, photo: Pyramid, square: np.ndarray, least: float = LIKELY) -> list[Hand]:
+        hands = (self.look(photo, around) for around in self._detect(photo, square, least))
         return [hand for hand in hands if hand]
 
     def look(self, photo: Pyramid, square: np.ndarray) -> Hand | None:
@@ -35,10 +35,10 @@ class OnnxFinder:
             return None
         return Hand.seen_in(square, points.reshape(21, 3)[:, :2] / LANDMARKER_SIZE, right.item())
 
-    def _detect(self, photo: Pyramid, whole: np.ndarray) -> list[np.ndarray]:
+    def _detect(self, photo: Pyramid, whole: np.ndarray, least: float) -> list[np.ndarray]:
         """The square around each hand, cut as MediaPipe cuts it."""
         offsets, logits = self.detector.run(None, _feed(photo.rgb_view(whole, DETECTOR_SIZE)))
-        likely = np.flatnonzero(logits.ravel() > 0)
+        likely = np.flatnonzero(logits.ravel() > np.log(least / (1 - least)))
         likely = likely[np.argsort(-logits.ravel()[likely])]
         scores = 1 / (1 + np.exp(-logits.ravel()[likely]))
         # A row holds a box's centre, its size, and seven keypoints.

@@ -1,27 +1,25 @@
 """Finds the one hand in a photo, more surely and more steadily than a single pass of the models does."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from palmforge_models.hands.attempts import rounds
 from palmforge_models.hands.keypoints import KNUCKLES, MIDDLE_KNUCKLE, WRIST, Hand, HandFinder
 from palmforge_models.hands.warping import Pyramid, square_at, unit
 from palmforge_models.photos import Reason, Refused
 
-# The detector misses a hand that fills the picture, so it is also shown the photo with a margin around it.
-ZOOMS = (1.0, 1.6, 2.5)
-MIN_ATTEMPTS = 2  # One pass often sees only one of two hands.
 # Degrees of turn, side in hand lengths, and mirroring, of the views whose keypoints are averaged.
 VIEWS = ((8, 3.0, False), (-8, 3.0, True), (-8, 2.5, False), (8, 2.5, True))
 MAX_ROUNDS = 3
 SETTLED = 0.08  # In hand lengths: keypoints that moved less than this are not looked at again.
 SURE = 0.3  # With less doubt than this, the search ends.
+UNSURE = 0.45  # With more, the keypoints or the side of the hand may be wrong.
 BYSTANDER = 1 / 3  # A hand under this share of the largest one's length is background.
-# The detector misses many grey hands, and hardly any once grey is mapped to skin tones.
-SKIN_TONES = np.rint(255 * np.linspace(0, 1, 256)[:, None, None] ** [0.75, 1.08, 1.3]).astype(np.uint8)
 
 
 class _Sighting(NamedTuple):
@@ -34,12 +32,11 @@ class _Sighting(NamedTuple):
 def locate_hand(finder: HandFinder, photo: Pyramid) -> Hand:
     """Raises `Refused` if the photo shows no hand, or several."""
     seen: list[_Sighting] = []
-    attempts = ((shown, zoom) for shown in _renderings(photo) for zoom in ZOOMS)
-    for count, (shown, zoom) in enumerate(attempts, 1):
-        for hand in finder.find(shown, shown.whole(zoom)):
+    for hints, measured in rounds(finder, photo):
+        for hand, shown in itertools.product(hints, measured):
             if not any(known.doubt < SURE and _same(hand, known.hand) for known in seen):
-                seen = _distinct([*seen, _settle(finder, photo, hand)])
-        if count >= MIN_ATTEMPTS and any(sighting.doubt < SURE for sighting in seen):
+                seen = _distinct([*seen, _settle(finder, shown, hand)])
+        if any(sighting.doubt < SURE for sighting in seen):
             break
     if not seen:
         raise Refused(Reason.NO_HAND, "No hand was found.")
@@ -48,29 +45,21 @@ def locate_hand(finder: HandFinder, photo: Pyramid) -> Hand:
     return seen[0].hand
 
 
-def _renderings(photo: Pyramid) -> Iterator[Pyramid]:
-    """Ways to show the detector a photo, best first. Skin tones also mend a strong colour cast."""
-    image = photo.levels[0]
-    if image.ndim == 3:
-        yield photo
-        image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    tinted = cv2.applyColorMap(image, SKIN_TONES)
-    yield Pyramid(tinted)
-    yield Pyramid(tinted, fill=[0, 0, 0])
-
-
 def _settle(finder: HandFinder, photo: Pyramid, hand: Hand) -> _Sighting | None:
-    """The mean of several looks at a hand, or None if most of them see none."""
+    """The mean of several looks at a hand, or None if they see none or disagree."""
     for _ in range(MAX_ROUNDS):
-        looks = [look for view in VIEWS if (look := finder.look(photo, _view_of(hand, *view)))]
-        if len(looks) < len(VIEWS) / 2:
-            return None
+        looks: list[Hand] = []
+        for count, view in enumerate(VIEWS, 1):
+            looks += filter(None, [finder.look(photo, _view_of(hand, *view))])
+            if count - len(looks) > len(VIEWS) / 2:
+                return None
         points = np.array([look.points for look in looks])
         before, hand = hand, Hand(points.mean(axis=0), fmean(look.right for look in looks))
         if np.linalg.norm(hand.points - before.points, axis=1).mean() < SETTLED * hand.length:
             break
     spread = np.linalg.norm(points - hand.points, axis=2)[:, KNUCKLES].mean() / hand.length
-    return _Sighting(hand, 5 * spread + min(hand.right, 1 - hand.right) + 1 - len(looks) / len(VIEWS))
+    doubt = 5 * spread + min(hand.right, 1 - hand.right) + 1 - len(looks) / len(VIEWS)
+    return _Sighting(hand, doubt) if doubt < UNSURE else None
 
 
 def _view_of(hand: Hand, degrees: float, side: float, mirrored: bool) -> np.ndarray:

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+UP = np.array([0, -1])
+
 
 def transform(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
     return points @ matrix[:, :2].T + matrix[:, 2]
@@ -28,8 +30,12 @@ def fit_similarity(source: np.ndarray, target: np.ndarray, mirrored: bool) -> np
 class Pyramid:
     """An image and its halvings, made as needed, so that a small view of a huge photo is cheap and smooth."""
 
-    def __init__(self, image: np.ndarray, fill: list[float] | None = None) -> None:
-        """`fill` is the colour beyond the image: by default, the usual colour of its edge."""
+    def __init__(self, image: np.ndarray, fill: list[float] | None = None, stretch: bool = False) -> None:
+        """`fill` is the colour beyond the image: by default, the usual colour of its edge.
+
+        `stretch` draws the edge outwards instead, which makes the stumps of cut-off fingers into fingers.
+        """
+        self._border = cv2.BORDER_REPLICATE if stretch else cv2.BORDER_CONSTANT
         self.levels = [image]
         edge = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
         self.fill = fill or np.median(edge, axis=0).ravel().tolist()
@@ -47,7 +53,12 @@ class Pyramid:
         matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV puts pixel centres on whole numbers.
         flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if oversample > 1 else cv2.INTER_LINEAR)
         view = cv2.warpAffine(
-            self._level(level), matrix / 2**level, (side, side), flags=flags, borderValue=self.fill
+            self._level(level),
+            matrix / 2**level,
+            (side, side),
+            flags=flags,
+            borderMode=self._border,
+            borderValue=self.fill,
         )
         return cv2.resize(view, (size, size), interpolation=cv2.INTER_AREA)
 
@@ -55,10 +66,10 @@ class Pyramid:
         view = self.view(square, size)
         return cv2.cvtColor(view, cv2.COLOR_GRAY2RGB) if view.ndim == 2 else view
 
-    def whole(self, zoom: float = 1) -> np.ndarray:
-        """The upright square around the image, enlarged `zoom` times."""
+    def whole(self, zoom: float = 1, up: np.ndarray = UP) -> np.ndarray:
+        """The square around the image, enlarged `zoom` times."""
         height, width = self.levels[0].shape[:2]
-        return square_at(np.array([width, height]) / 2, np.array([0, -1]), zoom * max(height, width))
+        return square_at(np.array([width, height]) / 2, up, zoom * max(height, width))
 
     def _level(self, level: int) -> np.ndarray:
         while len(self.levels) <= level:

@@ -12,11 +12,12 @@ import numpy as np
 
 from palmforge_models.parallel import chunks, thread_map
 from palmforge_models.photos.likeness import POSSIBLE, SURE, likeness, line_map, sketch
+from palmforge_models.photos.quality import detail
 
 MAX_PART = 256  # A label with more photos is examined in parts.
 MIN_CLEAR = 0.7  # The share of a label's photos that must match another, for the rest to be judged.
 MIN_CROWD, CROWD = 24, 0.28  # So many photos, whose likest pairs score so little, are of different palms.
-OF_A_MATCH = 0.5
+OF_A_MATCH, AS_SHARP = 0.5, 0.65
 TRIES, EXEMPLARS = 8, 3
 LEAF, TREES = 4096, 3
 
@@ -87,10 +88,11 @@ def _split(label: str, photos: list[int], load: Load) -> tuple[list[Group], bool
             main = main + own
         else:
             apart.append(own)
-    groups = [
-        Group(label, [photos[index] for index in own], sketches[own].mean(axis=0), unlike)
-        for own, unlike in [(main, None), *((own, photos[main[0]] if clear else None) for own in apart)]
-    ]
+    groups = [Group(label, [photos[i] for i in own], sketches[own].mean(axis=0)) for own in (main, *apart)]
+    for group in groups[1:] if clear else ():
+        # A photo that is much softer than the others is unlike them for that reason alone.
+        if detail(load(group.photos[0])) >= AS_SHARP * detail(load(photos[main[0]])):
+            group.unlike = photos[main[0]]
     return groups, len(photos) >= MIN_CROWD and median(scores) < CROWD
 
 

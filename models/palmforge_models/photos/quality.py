@@ -20,10 +20,7 @@ _NOISE_IN_LINES = 1.2 * float(np.linalg.norm(_BANDS[1]) / np.linalg.norm(_BANDS[
 
 def require_quality(palm: np.ndarray) -> None:
     """Raise `Refused` as `too_dark`, `too_bright` or `blurred`. `palm` is a uint8 crop, grey or RGB."""
-    grey = to_grey(palm)
-    grey = cv2.resize(
-        grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA if len(grey) > SIDE else cv2.INTER_CUBIC
-    )
+    grey = _at_side(palm)
     brightness, white = float(grey.mean()), float((grey >= WHITE).mean())
     if brightness >= DARK and white <= MAX_WHITE and detail(grey) >= MIN_DETAIL:
         return
@@ -35,23 +32,30 @@ def require_quality(palm: np.ndarray) -> None:
 
 
 def require_exposure(photo: np.ndarray) -> None:
-    """Refuse a whole photo that is dark, or white, all over: that is why no palm can be made out in it."""
-    grey = cv2.blur(to_grey(photo), (9, 9))  # Hot pixels and specks do not count.
+    """Refuse a whole photo that is dark, or white, all over, before a hand is looked for in it."""
+    step = max(1, min(photo.shape[:2]) // 300)
+    grey = cv2.blur(to_grey(photo[::step, ::step]), (3, 3))  # Hot pixels and specks do not count.
     if grey.max() < DIM:
         raise Refused(Reason.TOO_DARK, "The photo is too dark to show a palm. Add light.")
     if grey.min() > GLARING:
         raise Refused(Reason.TOO_BRIGHT, "The photo is too bright to show a palm. Lower the exposure.")
 
 
-def detail(grey: np.ndarray) -> float:
+def detail(palm: np.ndarray) -> float:
     """The contrast of a palm's lines above the noise.
 
     It is measured against both brightness and shading, so neither skin tone nor smooth skin reads as blur.
     Medians keep the edge of a shadow, or of the hand, from counting as lines.
     """
+    grey = _at_side(palm)
     spectrum = cv2.dct(grey.astype(np.float32))
     shading, lines, noise = (
         float(np.median(abs(cv2.idct(spectrum * band)[8:-8:2, 8:-8:2]))) for band in _BANDS
     )
     signal = max(lines**2 - (_NOISE_IN_LINES * noise) ** 2, 0)
     return float(np.sqrt(signal / (max(shading, 0.5) * max(grey.mean(), 1))))
+
+
+def _at_side(palm: np.ndarray) -> np.ndarray:
+    method = cv2.INTER_AREA if len(palm) > SIDE else cv2.INTER_CUBIC
+    return cv2.resize(to_grey(palm), (SIDE, SIDE), interpolation=method)

@@ -1,5 +1,7 @@
 """Acceptance on real photos. benchmarks/importing.py measures the same on every photo."""
 
+from contextlib import suppress
+
 import cv2
 import numpy as np
 import pytest
@@ -10,7 +12,8 @@ from palmforge_models.hands.alignment import align, align_hand
 from palmforge_models.hands.layout import palm_box
 from palmforge_models.photos import Refused
 from palmforge_models.photos.decoding import decode
-from tests.support.photos import real_photos, texture
+from tests.support import hard_photos
+from tests.support.photos import misread, real_photos, texture
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +38,7 @@ def likeness(one, other):
 def test_grey_and_tightly_cropped_palms_are_accepted():
     palms = [row for row in real_photos("11k-hands") if row["side"] == "palmar"]
     results = []
-    for row in palms[::6] + real_photos("coep-hands")[::40]:
+    for row in palms[::10] + real_photos("coep-hands")[::90]:
         image = decode(row["data"])
         found = align_hand(image)
         left, top = (found.keypoints.min(axis=0) - 10).clip(min=0).astype(int)
@@ -44,6 +47,21 @@ def test_grey_and_tightly_cropped_palms_are_accepted():
         copies = grey, image[top:bottom, left:right], grey[top:bottom, left:right]
         results += [outcome(copy) == found.hand for copy in copies]
     assert np.mean(results) >= 0.96
+
+
+@pytest.mark.parametrize("copy", [hard_photos.close_up, hard_photos.grey_on_clutter, hard_photos.far_away])
+def test_awkward_photos_are_cropped_as_their_originals_are(copy):
+    palms, gaps = [row for row in real_photos("11k-hands") if row["side"] == "palmar"], []
+    for seed, row in enumerate(rows := palms[20::16] + real_photos("coep-hands")[:1]):
+        original = align_hand(image := decode(row["data"]))
+        image, points = copy(image, original.keypoints, np.random.default_rng(seed))
+        with suppress(Refused):
+            gaps.append(hard_photos.gap(align_hand(image).keypoints, points))
+    assert len(gaps) >= len(rows) - 1 and max(gaps) < hard_photos.RIGHT
+
+
+def test_small_hands_in_large_photos_are_found():
+    assert {outcome(decode(data)) for data in misread("small-hands").values()} <= {"left", "right"}
 
 
 def test_grey_backs_are_refused():
@@ -87,7 +105,9 @@ def test_each_unusable_photo_has_its_reason(photo):
 
 
 def test_pictures_of_no_hand_are_refused():
-    images = [texture(seed, (320, 240), colour=seed % 2, cells=6) for seed in range(6)]
+    images = [texture(seed, (320, 240), colour=seed % 2, cells=6) for seed in range(2)]
+    images += [hard_photos.clutter((300, 400), np.random.default_rng(0)).astype(np.uint8)]
+    images += [decode(real_photos("tongji-train")[0]["data"])]  # A ready crop.
     assert {outcome(image) for image in [*images, np.full((64, 3000), 99, np.uint8)]} == {"no_hand"}
 
 

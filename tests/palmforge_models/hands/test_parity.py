@@ -6,14 +6,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
 import palmforge_models
+from palmforge_models.hands import onnx_finder
 from palmforge_models.hands.alignment import align_hand
-from palmforge_models.hands.keypoints import KNUCKLES
+from palmforge_models.hands.keypoints import KNUCKLES, Hand
+from palmforge_models.hands.mediapipe_finder import VIEW_SIZE
 from palmforge_models.hands.onnx_finder import OnnxFinder
-from palmforge_models.hands.warping import Pyramid
+from palmforge_models.hands.warping import Pyramid, unit
 from palmforge_models.hands.weights import SHA256, cache_folder, load_weights
 from palmforge_models.photos.decoding import decode
 from tests.support.photos import real_photos
@@ -51,7 +54,27 @@ def googles_python():
     return folder / "bin" / "python"
 
 
-def test_keypoints_agree_with_googles_runtime(googles_python, tmp_path):
+class SampledAsGoogleDoes(Pyramid):
+    """Half a pixel off, and with no smoothing."""
+
+    def view(self, square, size):
+        flags, border = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, cv2.BORDER_REPLICATE
+        return cv2.warpAffine(
+            self.levels[0], square / [size, size, 1], (size, size), flags=flags, borderMode=border
+        )
+
+
+def one_pass_with_googles_quirks(finder, photo, monkeypatch):
+    """Its graph passes 90 to a setter that takes radians, which turns each crop by a further 26.62°."""
+    turn = cv2.getRotationMatrix2D((0, 0), 90 - np.degrees(90), 1)[:, :2]
+    view = SampledAsGoogleDoes(photo.rgb_view(photo.whole(), VIEW_SIZE))
+    with monkeypatch.context() as patch:
+        patch.setattr(onnx_finder, "unit", lambda vector: turn @ unit(vector))
+        (hand,) = finder.find(view, view.whole())
+    return Hand.seen_in(photo.whole(), hand.points / VIEW_SIZE, hand.right)
+
+
+def test_keypoints_agree_with_googles_runtime(googles_python, tmp_path, monkeypatch):
     rows = real_photos("coep-hands")[::40] + real_photos("11k-hands")[::25]
     paths = [tmp_path / f"{number}.jpg" for number in range(len(rows))]
     weights = load_weights()
@@ -71,12 +94,12 @@ def test_keypoints_agree_with_googles_runtime(googles_python, tmp_path):
     finder, one_pass, aligned = OnnxFinder(weights), [], []
     for row, (points, right, keypoints) in zip(rows, json.loads(run.stdout), strict=True):
         photo = Pyramid(decode(row["data"]))
-        (hand,) = finder.find(photo, photo.whole())
-        assert (hand.right > 0.5) == (right > 0.5)
-        one_pass.append(np.linalg.norm(hand.points - points, axis=1).mean() / hand.length)
+        hand = one_pass_with_googles_quirks(finder, photo, monkeypatch)
+        assert hand.right == pytest.approx(right, abs=0.02)
+        one_pass.append(np.linalg.norm(hand.points - points, axis=1).max())
         if keypoints:
             gaps = np.linalg.norm(align_hand(photo.levels[0]).keypoints - keypoints, axis=1)
             aligned.append(gaps[KNUCKLES].mean() / hand.length)
-    # In hand lengths. Two views of one hand on one runtime already differ by 1 to 2%.
-    assert np.median(one_pass) < 0.025 and max(one_pass) < 0.07
+    assert max(one_pass) < 0.5  # In pixels.
+    # Whole alignments keep the quirks apart. In hand lengths: two views on one runtime differ by 1 to 2%.
     assert np.median(aligned) < 0.015 and max(aligned) < 0.03

@@ -1,6 +1,7 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from PIL import Image
 from palmforge_models.photos import Refused, pixel_digest
 from palmforge_models.photos.crops import fit_crop
 from palmforge_models.photos.decoding import decode
-from tests.support.photos import saved, texture
+from tests.support.photos import misread, real_photos, saved, texture
 
 GREY, COLOUR = texture(0, (96, 64), cells=6), texture(1, (96, 64), colour=True, cells=6)
 
@@ -41,10 +42,55 @@ def test_grey_stays_grey_however_it_is_stored(mode):
     np.testing.assert_array_equal(image, GREY)
 
 
-@pytest.mark.parametrize("scale", [1, 4, 16, 256, 257])
+@pytest.mark.parametrize("scale", [1, 4, 16, 64, 256, 257])
 @pytest.mark.parametrize("image_format", ["PNG", "TIFF"])
 def test_sixteen_bit_files_keep_their_brightness(image_format, scale):
     np.testing.assert_array_equal(decode(saved(GREY.astype(np.uint16) * scale, image_format)), GREY)
+
+
+@pytest.mark.parametrize("scale", [1, 4, 16, 64, 257])
+@pytest.mark.parametrize("suffix", [".png", ".tif", ".ppm"])
+def test_sixteen_bit_colour_keeps_its_brightness(suffix, scale):
+    data = cv2.imencode(suffix, COLOUR[..., ::-1].astype(np.uint16) * scale)[1].tobytes()
+    np.testing.assert_array_equal(decode(data), COLOUR)
+
+
+def test_twelve_bit_photos_are_as_bright_as_their_originals():
+    for data, row in zip(misread("twelve-bit-colour").values(), real_photos("coep-hands")[::4], strict=False):
+        assert decode(data).mean(axis=(0, 1)) == pytest.approx(decode(row["data"]).mean(axis=(0, 1)), abs=2)
+
+
+def test_deep_colour_is_turned_upright_and_keeps_its_transparency():
+    exif, alpha = Image.Exif(), np.broadcast_to(np.arange(96) < 48, (64, 96))
+    exif[0x0112] = 6
+    stored = np.rot90(np.dstack([COLOUR[..., ::-1].astype(np.uint16) * 16, alpha * np.uint16(4095)]))
+    png, chunk = cv2.imencode(".png", stored)[1].tobytes(), b"eXIf" + exif.tobytes()[6:]
+    png = (
+        png[:33] + struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) + png[33:]
+    )
+    np.testing.assert_array_equal(decode(png), COLOUR * alpha[..., None])
+
+
+STORED = {
+    "signed": (GREY.astype(np.int16) - 128) * 256,
+    "signed, 12 bits": (GREY.astype(np.int16) - 128) * 16,
+    "signed, from zero": GREY.astype(np.int16) * 128,
+    "signed bytes": (GREY.astype(np.int16) - 128).astype(np.int8),
+    "under the black level": np.where(GREY, GREY.astype(np.int16) * 16, -9).astype(np.int16),
+    "fractions": GREY.astype(np.float32) / 255,
+    "signed fractions": GREY.astype(np.float32) / 127.5 - 1,
+}
+
+
+@pytest.mark.parametrize("values", STORED.values(), ids=STORED)
+def test_signed_and_fractional_grey_keeps_its_brightness(values):
+    np.testing.assert_array_equal(decode(cv2.imencode(".tif", values)[1].tobytes()), GREY)
+
+
+def test_sixteen_bit_grey_keeps_its_transparency():
+    values = GREY.astype(np.uint16) * 16
+    values[:, 48:] = 65535
+    np.testing.assert_array_equal(decode(saved(values, transparency=65535)), GREY * (np.arange(96) < 48))
 
 
 def test_what_is_transparent_does_not_show():

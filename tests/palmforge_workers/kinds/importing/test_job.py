@@ -90,9 +90,10 @@ def test_a_dataset_has_one_channel_count(importer, tmp_path, colour, channels, p
 
 
 def test_an_import_of_nothing_usable_fails_with_the_causes(importer, tmp_path):
-    job = importer(pack(tmp_path / "s.zip", CROPS), kind="hand")
-    assert job.status == "failed" and "4 no_hand" in job.error.message
-    assert importer.refused(job) == dict.fromkeys(CROPS, "no_hand")
+    files = {"a.png": CROPS["ann/0.png"], "b.png": saved(np.zeros((99, 99), np.uint8))}
+    job = importer(pack(tmp_path / "s.zip", files), kind="hand")
+    assert job.status == "failed" and "1 no_hand, 1 too_dark" in job.error.message
+    assert importer.refused(job) == {"a.png": "no_hand", "b.png": "too_dark"}
     assert not importer.operations.datasets().data
 
 
