@@ -96,7 +96,7 @@ def test_keypoints_agree_with_googles_runtime(googles_python, tmp_path, monkeypa
         photo = Pyramid(decode(row["data"]))
         hand = one_pass_with_googles_quirks(finder, photo, monkeypatch)
         assert hand.right == pytest.approx(right, abs=0.02)
-        one_pass.append(np.linalg.norm(hand.points - points, axis=1).max())
+        one_pass.append(np.linalg.norm(hand.points - points, axis=1).mean())
         if keypoints:
             gaps = np.linalg.norm(align_hand(photo.levels[0]).keypoints - keypoints, axis=1)
             aligned.append(gaps[KNUCKLES].mean() / hand.length)

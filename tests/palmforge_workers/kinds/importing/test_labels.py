@@ -98,6 +98,8 @@ SAVED = {
     **{encoding: CLEAN.encode(encoding) for encoding in ("cp1252", "utf-16", "utf-32")},
     "side": CLEAN.replace("hand", "Side").replace("left", "Left Hand"),
     "hands as labels": CLEAN.replace("path,identity,subject,hand", "filename,id,subject,label"),
+    "full width": CLEAN.replace("7,left,1", "７,ｌｅｆｔ,1"),
+    "padded and punctuated": CLEAN.replace("Zoë", "Zoë\0\0").replace("right", "R."),
     "joined files": CLEAN + CLEAN,
     "said once": CLEAN.replace("007,7,left,2", "007,,NA,2"),
 }
@@ -120,6 +122,7 @@ BAD = [
     (CLEAN.replace("Zoë", "Smith, Zoë"), "Line 4 .*more cells"),
     (CLEAN.replace("a/2", '"a/2'), "Line 3 .*unclosed quote"),
     (CLEAN.replace("007", "1.23457E+11"), "Line 2 .*spreadsheet"),
+    (CLEAN.replace("007", "1E+11"), "Line 2 .*'1E.11'"),
     (CLEAN + "a/1.jpg,008,7,left,1\n", "Line 5 .*line 2 say different things"),
     (CLEAN.replace("7,left,2", "9,left,2"), "two subjects"),
     (CLEAN.replace("007,7,left,2", "zoë,8,right,2"), "Spell one palm alike"),
@@ -136,7 +139,7 @@ def test_a_table_that_could_be_misread_names_the_cause(table, message):
 
 
 def test_a_row_never_labels_another_folders_photo():
-    found = inventory(["a/1.jpg", "b/1.jpg"], "path,identity\na/1.jpg,x\nc/1.jpg,y\n")
+    found = inventory(["a/1.jpg", "b/1.jpg"], "path,identity\na/1.jpg,x\nc/1.jpg,y\nTotal,\n")
     assert [photo.labels.identity for photo in found.photos] == ["x", ""]
     assert [row.line for row in found.missing] == [3]
     with pytest.raises(InputError, match="could be"):

@@ -17,13 +17,14 @@ def label_by_table(photos: list[Photo], table: list[Row]) -> tuple[list[Photo], 
     index, rows, missing = _PathIndex([photo.path for photo in photos]), dict[str, Row](), []
     for row in table:
         if (path := index.find(row)) is None:
-            missing.append(row)
+            if row.labels.identity or "." in row.path:  # Otherwise a footer, such as a row of totals.
+                missing.append(row)
         elif (
             replace((earlier := rows.setdefault(path, row)).labels, columns=row.labels.columns) != row.labels
         ):
             raise bad_line(row.line, f"and line {earlier.line} say different things of {path!r}")
     if not rows:
-        named = f"It names {missing[0].path!r}" if missing else "It has no rows"
+        named = f"It names {missing[0].path!r}" if missing else "It lists no files"
         raise InputError(f"It names none of the photos. {named}; a photo is at {photos[0].path!r}.")
     for photo in photos if missing else ():
         if photo.path not in rows and re.search("%[89a-f][0-9a-f]", photo.path):

@@ -78,7 +78,9 @@ def _records(stream: io.StringIO, separator: str, lines_above: int, strict: bool
 
 def _tidy(cell: str) -> str:
     """Without outer spaces, the ="007" that keeps zeros in a spreadsheet, or the .0 that pandas adds."""
-    cell = unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff\x1a")
+    cell = unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff\x1a\0")
+    if not cell.isascii() and cell.isdecimal():  # Full-width digits, from an East Asian keyboard.
+        return unicodedata.normalize("NFKC", cell)
     if cell.endswith(('"', ".0")) and (match := re.fullmatch(r'="(.*)"|(\d+)\.0', cell)):
         return match[1] or match[2] or ""
     return cell

@@ -1,6 +1,7 @@
 """A photo in a source, and what is said of it."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -32,6 +33,6 @@ class Photo:
 @lru_cache(maxsize=256)
 def hand_named(text: str) -> str:
     """`left` or `right` for such words as `L` and `Right Hand`, and otherwise nothing."""
-    if match := _HAND.fullmatch(text):
+    if match := _HAND.fullmatch(unicodedata.normalize("NFKC", text).removesuffix(".")):
         return "left" if match[1] else "right"
     return ""

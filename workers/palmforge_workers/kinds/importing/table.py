@@ -47,7 +47,7 @@ MAYBE_HAND = (
     "palm",
 )
 _NO_VALUE = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "\\n"}
-_SPOILT = re.compile(r"\d[.,]\d+E\+\d+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)")
+_SPOILT = re.compile(r"\d([.,]\d+)?E\+\d+|#(REF!|VALUE!|NAME\?|DIV/0!|#+)")
 
 
 @dataclass(frozen=True, slots=True)
