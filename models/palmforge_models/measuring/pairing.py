@@ -119,6 +119,9 @@ def _visits(palms: Palms, sources: np.ndarray) -> tuple[np.ndarray, bool]:
     identities, sessions = palms.rows["identity"], palms.rows["session"]
     visits, across_sessions = np.arange(len(palms)), False
     groups = _linked(sources, identities)
+    # A dataset that names no session is one of its own, where another of the same palms names some.
+    unnamed = ~np.isin(sources, sources[sessions >= 0]) & np.isin(groups, groups[sessions >= 0])
+    sessions = np.where(unnamed, sessions.max() + 1 + sources, sessions)
     for group in np.unique(groups):
         among = np.flatnonzero(groups == group)
         if not _revisited(identities[among], sessions[among]):

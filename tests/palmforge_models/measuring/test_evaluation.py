@@ -75,8 +75,10 @@ def test_a_blank_session_costs_its_image_and_not_the_protocol(tmp_path):
 
 def test_pooled_datasets_keep_their_own_sessions_unless_they_share_palms(tmp_path):
     palms = noisy(tmp_path, centres(20), sessions=2)
-    by_visit = evaluate(Pixels(), palms, pair_up(palms, sources=palms.rows["session"].copy()))
-    assert by_visit["genuine_pairs"] == 20 * 9
+    visits = palms.rows["session"].copy()
+    for second_visit in (-1, 1):
+        palms.rows["session"][visits == 1] = second_visit
+        assert evaluate(Pixels(), palms, pair_up(palms, sources=visits))["genuine_pairs"] == 20 * 9
     sources = palms.rows["identity"] // 10
     palms.rows["session"][sources == 1] = -1
     pooled = evaluate(Pixels(), palms, pair_up(palms, sources=sources))

@@ -1,8 +1,11 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 
+from palmforge_models.card import read_card
+from palmforge_models.donors import Donors
 from palmforge_models.matchers.embedder import Embedder
 from palmforge_models.measuring import quality
 from palmforge_models.measuring.baseline import BASELINE, read_baseline
@@ -14,7 +17,9 @@ from palmforge_models.palms import Palm, pack_palms
 from palmforge_models.sheets import encode_image
 from palmforge_models.starters import STARTERS
 from palmforge_models.synthesis import Synthesizer
+from palmforge_models.training.generator.textures import collect_donor_palms
 from tests.support.palms import packed
+from tests.support.photos import real_photos
 from tests.support.vectors import Pixels, centres, noisy
 
 STARTER = STARTERS["starter-recognizer"]
@@ -103,3 +108,21 @@ def test_a_sixteenth_of_a_palm_is_found_wherever_it_is_put_and_honest_palms_pass
     real = read_baseline(STARTER, STARTER)
     assert judge(real, real, {"pieces": honest})[0] == "good"
     assert judge(real, real, {"pieces": copied})[0] == "bad"
+    assert judge(real, real, {"pieces": honest, "outlines": {"leaks": True, "too_near": 1}})[0] == "bad"
+
+
+def test_real_donors_are_caught_and_synthetic_ones_pass(tmp_path):
+    rows = [row for row in real_photos("tongji-train") if row["hand"] == "left"][:240:10]
+    training = pack_palms(
+        (Palm(row["data"], n // 2, n // 2) for n, row in enumerate(rows)), tmp_path / "training"
+    )
+    model = shutil.copytree(STARTERS["starter-canny2palm"], tmp_path / "model")
+    card = read_card(model).model_copy(update={"real_donors": 12})
+    Donors(palms=collect_donor_palms(card, training)).write(model)
+    card.write(model)
+    for donors in ("real", "synthetic"):
+        maker = Synthesizer("canny2palm", model, {"donors": donors, "flip": False}, seed=1, threads=1)
+        made = repacked(
+            tmp_path / donors, maker.images(maker.plan(16), [(n, 0) for n in range(16)]), range(16)
+        )
+        assert piece_leakage(made, training, None, ignore)["leaks"] == (donors == "real")

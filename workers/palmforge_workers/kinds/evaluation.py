@@ -70,7 +70,7 @@ def admit(spec: EvaluationSpec, catalog: Catalog) -> EvaluationSpec:
     for selection in selections:
         selection.require_region(_region(spec, catalog))
         # Whom a subset of identities shows, and which images a fold holds, is known only from the shards.
-        known = selection in whole and spec.fold is None if closed else not selection.subset.identities
+        known = (selection in whole and spec.fold is None) if closed else not selection.subset.identities
         if known and spec.model != COMPCODE:
             refuse_overlap(catalog, spec.model, selection.shown, by_image=closed)
     return spec

@@ -174,7 +174,9 @@ class _Reporter:
     def _leakage(self, data: Embeddings, real: Embeddings | None) -> dict[str, Any] | None:
         if not self._training:
             if any(each.dataset.model for each in self._examined):
-                self._notes.append("Leakage was not tested: it needs the generator's `training_dataset`.")
+                self._notes.append(
+                    "Leakage was not tested: it needs the generator's labelled `training_dataset`."
+                )
             return None
         training, unseen = self._embed(self._training), self._unseen(self._embedder.card.region)
         leakage = quality.whole_palm_leakage(
