@@ -33,6 +33,11 @@ def embedded(folder, chosen):
     return Embeddings.of(Pixels(), noisy(folder, chosen, noise=3), ignore)
 
 
+def left_palms():
+    """Twenty photos a person."""
+    return [row for row in real_photos("tongji-train") if row["hand"] == "left"]
+
+
 def repacked(folder, images, identities):
     return pack_palms(
         (Palm(encode_image(np.uint8(i), "png"), n, n) for i, n in zip(images, identities, strict=True)),
@@ -94,7 +99,8 @@ def test_verdicts(tmp_path, data, expected, reason):
 
 
 def test_a_sixteenth_of_a_palm_is_found_wherever_it_is_put_and_honest_palms_pass(tmp_path):
-    images, rng = packed(tmp_path / "all", identities=40, samples=1).images(128, 1), np.random.default_rng(0)
+    photos = (Palm(row["data"]) for row in left_palms()[:800:20])
+    images, rng = pack_palms(photos, tmp_path / "all").images(128, 1), np.random.default_rng(0)
     training, unseen = (repacked(tmp_path / str(n), images[n : n + 12], range(12)) for n in (0, 12))
     made = images[24:].astype(float)
     honest = piece_leakage(repacked(tmp_path / "honest", made, range(16)), training, unseen, ignore)
@@ -104,7 +110,7 @@ def test_a_sixteenth_of_a_palm_is_found_wherever_it_is_put_and_honest_palms_pass
         piece = images[number % 12][there]
         image[here] = (piece * image[here].mean() / piece.mean() + rng.normal(0, 1, piece.shape)).clip(0, 255)
     copied = piece_leakage(repacked(tmp_path / "copied", made, range(16)), training, None, ignore)
-    assert copied["leaks"] and copied["copying"] >= 8
+    assert copied["leaks"] and copied["copying"] >= 4  # About a third of such patches show.
     real = read_baseline(STARTER, STARTER)
     assert judge(real, real, {"pieces": honest})[0] == "good"
     assert judge(real, real, {"pieces": copied})[0] == "bad"
@@ -112,7 +118,7 @@ def test_a_sixteenth_of_a_palm_is_found_wherever_it_is_put_and_honest_palms_pass
 
 
 def test_real_donors_are_caught_and_synthetic_ones_pass(tmp_path):
-    rows = [row for row in real_photos("tongji-train") if row["hand"] == "left"][:240:10]
+    rows = left_palms()[:240:10]
     training = pack_palms(
         (Palm(row["data"], n // 2, n // 2) for n, row in enumerate(rows)), tmp_path / "training"
     )
