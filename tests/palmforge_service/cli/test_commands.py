@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from palmforge.manifest import read_dataset
+from palmforge.specs.synthesis import SynthesisSpec
 from palmforge_service.cli import COMMANDS
 from tests.support.deployment import KEYS
 from tests.support.folders import write_photos
@@ -23,6 +24,12 @@ def test_generate_gives_the_same_images_embedded_and_through_a_server(local, emb
     assert embedded.get(f"/v1/jobs/{there['id']}")["status"] == here["status"] == "succeeded"
     assert list(read_dataset(Path("here"))) == list(read_dataset(Path("there")))
     assert {path.name for path in Path("here").iterdir()} == {path.name for path in Path("there").iterdir()}
+
+
+def test_generate_needs_no_method(local):
+    assert local.json("generate --model starter-rpg --identities 1 --samples 1")["input"]["method"] == "rpg"
+    job = local.json("generate --identities 1 --samples 1 --detach")
+    assert job["input"]["method"] == SynthesisSpec.model_fields["method"].default
 
 
 def test_generate_again_changes_nothing_and_another_spec_is_refused(palmforge):
@@ -104,7 +111,7 @@ def test_a_model_is_downloaded_registered_and_deleted(palmforge):
         ("generate --method dalle --identities 1 --samples 1 --out x", "Unknown method 'dalle'"),
         ("generate --method rpg --identities many --samples 1", "invalid int value: 'many'"),
         (f"{SMALL} --model nope --out x", "nope"),
-        (f"{SMALL} --option colour=red --out x", "options.colour: Unknown field"),
+        (f"{SMALL} --option flavour=red --out x", "options.flavour: Unknown field"),
         (f"{SMALL} --option colour", "KEY=VALUE"),
         (f"{SMALL} --out x --detach", "not allowed with"),
         ("import nowhere --kind roi", "nowhere does not exist"),

@@ -9,7 +9,7 @@ def test_a_post_answers_with_the_job_and_its_defaults(embedded):
     job = response.json()
     assert (response.status_code, response.headers["Location"]) == (202, f"/v1/jobs/{job['id']}")
     assert (job["status"], job["progress"]["total"], job["notice"]) == ("queued", 1, None)
-    assert (job["input"]["model"], job["input"]["shard_size"]) == ("starter-rpg", 1000)
+    assert (job["input"]["model"], job["input"]["shard_size"]) == ("starter-rpg", 1024)
     assert job["input"]["options"]["rloc_threshold"] == 0.9
     again = embedded.submit("synthesis", **job["input"])
     assert again["input"] == job["input"]
@@ -26,9 +26,9 @@ def test_a_post_answers_with_the_job_and_its_defaults(embedded):
         ({"identities": 10**6, "samples_per_identity": 1000}, "limit is 100,000,000"),
         ({"identities": 1000, "samples_per_identity": 100, "shard_size": 1}, "Raise shard_size"),
         ({"seed": 2**53}, "seed: "),
-        ({"method": "gan"}, "The methods are canny2palm, rpg, bezier"),
+        ({"method": "gan"}, "The methods are diffusion, canny2palm, rpg, bezier"),
         ({"samples": 3}, "samples: Unknown field"),
-        ({"options": {"colour": 1}}, "options.colour: Unknown field"),
+        ({"options": {"flavour": 1}}, "options.flavour: Unknown field"),
         ({"method": "rpg", "model": "nothing"}, "no model 'nothing'"),
         ({"model": "starter-rpg"}, "uses no model"),
         ({"name": "a\0b"}, "name: "),

@@ -10,10 +10,10 @@ import pytest
 from PIL import Image
 
 import palmforge
-from palmforge.errors import ConflictError, DamagedError, DiskFullError, InvalidRequestError, JobFailedError
+from palmforge.errors import ConflictError, DamagedError, DiskFullError, InvalidRequestError
 from palmforge.manifest import read_dataset, read_manifest
 from palmforge.settings import Settings
-from palmforge.shards import write_shard
+from palmforge.shards import file_sha256, write_shard
 from palmforge_models.starters import STARTERS
 from palmforge_workers.kinds.shared import publish
 from palmforge_workers.operations import browsing, generate
@@ -152,8 +152,10 @@ def test_a_starter_that_changed_in_an_upgrade_is_not_mixed_in(out, tmp_path, mon
     with (newer / "model.onnx").open("ab") as graph:
         graph.write(b"\x32\x01x")  # Sets the graph's doc string.
     monkeypatch.setitem(STARTERS, "starter-rpg", newer)
-    with pytest.raises(JobFailedError, match="no longer the model"):
-        palmforge.generate(**SMALL | {"method": "rpg"}, out=out)
+    begun = [path.stat().st_mtime_ns for path in out.rglob("*.tar")]
+    palmforge.generate(**SMALL | {"method": "rpg"}, out=out)
+    assert begun and all(path.stat().st_mtime_ns > max(begun) for path in out.rglob("*.tar"))
+    assert read_manifest(out).model.digest == file_sha256(newer / "model.onnx")
 
 
 def test_a_second_run_changes_nothing_and_checks_the_first(out):
