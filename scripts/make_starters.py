@@ -24,6 +24,8 @@ from palmforge_models.verify import check_model
 
 METHODS = ("diffusion", "rpg", "canny2palm")
 _LEAST_HALVED = 2048
+_OWN_SEED = 20270104
+"""No user is likely to pick it, and so to be told that the starter has seen their identities."""
 
 
 def halve_graph(path: Path) -> None:
@@ -55,7 +57,7 @@ def ship(bench: Bench, model: str, name: str, *files: str) -> Path:
 
 def ship_recognizer(bench: Bench) -> None:
     """Its thresholds and the reports' figures for real palms come from people whom it never saw."""
-    datasets = bench.real("tongji-train"), bench.synthetic("diffusion", 4000, 4)
+    datasets = bench.real("tongji-train"), bench.synthetic("diffusion", 6000, 4, seed=_OWN_SEED)
     model, unseen = bench.recognizer(*datasets, steps=9000), bench.real("tongji-dev")
     folder = ship(bench, model, "recognizer", WEIGHTS)
     write_deployment(folder, Calibration.of(bench.score(model, "tongji-dev", conditions=["phone"])))
