@@ -162,20 +162,30 @@ def leaks(study: Study, rows: dict[str, Row]) -> Iterator[list[str]]:
     for label, name in LEAKS.items():
         if report := ran(study.leakage, rows[name]):
             found, identities = report["leakage"], report["identities"]
+            pieces = found["pieces"]  # None where the training people are too few to search.
             yield [
                 label,
                 f"{identities['distinct']} of {identities['examined']}",
                 *(f"{found[side]['mean']:.3f}" for side in ("synthetic", "unseen")),
                 f"{found['closer_than_unseen']:.2f}",
-                str(found["pieces"]["copying"]),
-                "yes" if found["pieces"]["leaks"] else "no",
+                f"{pieces['copying']} of {pieces['examined']}" if pieces else "",
+                ("yes" if pieces["leaks"] else "no") if pieces else "",
                 f"`{report['verdict']}`",
             ]
 
 
+def tests(study: Study, rows: dict[str, Row]) -> Iterator[list[str]]:
+    """An import leaves out the photos that a login would refuse."""
+    for test in (FIELD, CLEAN):
+        if scores := next(filter(None, (ran(study.scores, row, 0, test) for row in rows.values())), None):
+            counts = scores["people"], scores["images"], scores["genuine_pairs"], scores["impostor_pairs"]
+            yield [f"`{test}`", *(f"{count:,}" for count in counts), errors(scores).far or "none: EER"]
+
+
 def print_tables(study: Study, rows: dict[str, Row]) -> None:
-    print(f"On {hardware()}. False rejects in percent at a FAR of 1e-4, with their deviation over seeds.")
+    print(f"On {hardware()}. False rejects in percent at each test's FAR, with their deviation over seeds.")
     for header, lines in (
+        (["Test", "People", "Images", "Genuine pairs", "Impostor pairs", "FAR"], tests),
         (["Trained on", f"`{FIELD}` (simulated)", f"`{CLEAN}`", "Seeds", "Report"], headline),
         (["From", "To", "Seed", f"Change on `{FIELD}` (95% interval)", "Outcome"], paired),
         ([f"On `{CLEAN}`, seed 0", "Plain", *(f"`{each}`" for each in CONDITIONS)], conditions),
