@@ -16,7 +16,7 @@ from palmforge_models.hands.alignment import align_hand
 from palmforge_models.hands.keypoints import KNUCKLES, Hand
 from palmforge_models.hands.mediapipe_finder import VIEW_SIZE
 from palmforge_models.hands.onnx_finder import OnnxFinder
-from palmforge_models.hands.warping import Pyramid, unit
+from palmforge_models.hands.warping import Pyramid, transform, unit
 from palmforge_models.hands.weights import SHA256, cache_folder, load_weights
 from palmforge_models.photos.decoding import decode
 from tests.support.photos import real_photos
@@ -55,13 +55,12 @@ def googles_python():
 
 
 class SampledAsGoogleDoes(Pyramid):
-    """Half a pixel off, and with no smoothing."""
+    """Half a pixel off, in steps of 1/32 pixel, and with no smoothing."""
 
     def view(self, square, size):
-        flags, border = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, cv2.BORDER_REPLICATE
-        return cv2.warpAffine(
-            self.levels[0], square / [size, size, 1], (size, size), flags=flags, borderMode=border
-        )
+        places = transform(square, np.indices((size, size)).T / size)
+        places = (np.rint(places * 32) / 32).astype(np.float32)
+        return cv2.remap(self.levels[0], places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def one_pass_with_googles_quirks(finder, photo, monkeypatch):
@@ -96,7 +95,7 @@ def test_keypoints_agree_with_googles_runtime(googles_python, tmp_path, monkeypa
         photo = Pyramid(decode(row["data"]))
         hand = one_pass_with_googles_quirks(finder, photo, monkeypatch)
         assert hand.right == pytest.approx(right, abs=0.02)
-        one_pass.append(np.linalg.norm(hand.points - points, axis=1).mean())
+        one_pass.append(np.linalg.norm(hand.points - points, axis=1).max())
         if keypoints:
             gaps = np.linalg.norm(align_hand(photo.levels[0]).keypoints - keypoints, axis=1)
             aligned.append(gaps[KNUCKLES].mean() / hand.length)
