@@ -58,7 +58,7 @@ def ship(bench: Bench, model: str, name: str, *files: str) -> Path:
 def ship_recognizer(bench: Bench) -> None:
     """Its thresholds and the reports' figures for real palms come from people whom it never saw."""
     datasets = bench.real("tongji-train"), bench.synthetic("diffusion", 6000, 4, seed=_OWN_SEED)
-    model, unseen = bench.recognizer(*datasets, steps=9000), bench.real("tongji-dev")
+    model, unseen = bench.recognizer(*datasets, steps=8000), bench.real("tongji-dev")
     folder = ship(bench, model, "recognizer", WEIGHTS)
     write_deployment(folder, Calibration.of(bench.score(model, "tongji-dev", conditions=["phone"])))
     write_baseline(

@@ -76,7 +76,12 @@ class RecognizerTrainingSpec(TrainingSpec):
     )
     margin: float | None = Field(None, ge=0, le=1, description="ArcFace's angular margin.")
     scale: float | None = Field(None, gt=0, le=256, description="ArcFace's scale.")
-    real_share: float = Field(0.5, gt=0, lt=1, description="The real share of each batch, in a mix of both.")
+    real_share: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="The real share of each batch, in a mix. By default it follows their sizes.",
+    )
     border_cutout: float | None = Field(
         None, ge=0, le=1, description="The share of images that lose up to a quarter from each border."
     )

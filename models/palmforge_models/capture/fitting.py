@@ -27,7 +27,7 @@ def align_captures(images: Sequence[np.ndarray]) -> dict[int, np.ndarray]:
     first, moves = _lines(images[0]), {0: np.zeros_like(GRID)}
     for number, image in enumerate(images[1:], 1):
         lines = _lines(image)
-        flow = cv2.calcOpticalFlowFarneback(first, lines, None, 0.5, 2, 17, 3, 5, 1.1, 0)  # type: ignore[call-overload]
+        flow = cv2.calcOpticalFlowFarneback(first, lines, None, 0.5, 2, 17, 3, 5, 1.1, 0)
         move = at_knots(flow.transpose(2, 0, 1)) / _SIDE
         likeness = cv2.matchTemplate(warp(lines, GRID + move, _SIDE), first, cv2.TM_CCOEFF_NORMED)
         if likeness.item() > _LEAST_LIKENESS:

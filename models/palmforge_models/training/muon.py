@@ -36,8 +36,12 @@ class Muon(torch.optim.AdamW):
         for weight in weights:
             is_wide = weight.ndim >= 2 and min(weight.shape[:2]) >= _LEAST_CHANNELS
             groups[is_wide].append(weight)
+        settings: list[dict[str, Any]] = [
+            {"params": groups[True], "lr": boost * rate},
+            {"params": groups[False]},
+        ]
         super().__init__(
-            [{"params": groups[True], "lr": boost * rate}, {"params": groups[False]}],
+            settings,
             rate,
             betas=(_MOMENTUM, 0.99),
             weight_decay=decay,

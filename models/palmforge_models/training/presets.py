@@ -29,6 +29,7 @@ BACKBONES = {
     "resnet50": Backbone("backbones:ResNet50", "centres", "sgd", 0.1, 0.01, 40_000, 128),
 }
 DEFAULT_BACKBONE = "aligned"
+MOST_REAL_SHARE = 0.5
 
 
 class Paper(NamedTuple):
@@ -65,6 +66,11 @@ def recognizer_preset(preset: str, backbone: str, fine_tuning: bool) -> dict[str
         "margin": recipe.margin,
         "scale": recipe.scale,
     } | (_DEBUG if preset == "debug" else {})
+
+
+def real_share(real_palms: int, all_palms: int) -> float:
+    """More than their number's worth, but not so much that a few palms are learnt by heart."""
+    return min(MOST_REAL_SHARE, max(0.01, round((real_palms / all_palms) ** 0.5, 2)))
 
 
 def paper_schedule(paper: Paper, images: int, batch_size: int, pre_training: bool) -> dict[str, Any]:

@@ -7,9 +7,11 @@ from palmforge_models.training.config import RecognizerConfig
 from palmforge_models.training.presets import (
     BACKBONES,
     DEFAULT_BACKBONE,
+    MOST_REAL_SHARE,
     PAPER_NETWORK,
     PAPERS,
     paper_schedule,
+    real_share,
     recognizer_preset,
 )
 from palmforge_workers.kinds.shared.parts import inherit, select_parts
@@ -42,21 +44,25 @@ def admit(spec: RecognizerTrainingSpec, catalog: Catalog) -> RecognizerTrainingS
     network = PAPER_NETWORK if paper else {"backbone": DEFAULT_BACKBONE, "size": 128}
     spec = fill(spec, **network, channels=1, region="roi")
     assert spec.backbone and spec.region
-    if spec.backbone not in BACKBONES:
-        raise InvalidRequestError(f"backbone: {spec.backbone!r} is none of {', '.join(BACKBONES)}.")
+    backbone = spec.backbone
+    if backbone not in BACKBONES:
+        raise InvalidRequestError(f"backbone: {backbone!r} is none of {', '.join(BACKBONES)}.")
     selections = select_parts(catalog, spec.datasets)
     require_identities(selections, "A recogniser")
     for selection in selections:
         selection.require_region(spec.region)
     synthetic = {selection.dataset.synthetic for selection in selections}
-    if len(synthetic) == 1 and spec.real_share != RecognizerTrainingSpec.model_fields["real_share"].default:
+    if len(synthetic) > 1:
+        real = sum(selection.palms for selection in selections if not selection.dataset.synthetic)
+        spec = fill(spec, real_share=real_share(real, sum(selection.palms for selection in selections)))
+    elif spec.real_share not in (None, MOST_REAL_SHARE):
         raise InvalidRequestError("`real_share` applies only to a mix of real and synthetic datasets.")
-    if spec.whiten_on_real and (False not in synthetic or BACKBONES[spec.backbone].loss == "centres"):
+    if spec.whiten_on_real and (False not in synthetic or BACKBONES[backbone].loss == "centres"):
         raise InvalidRequestError("`whiten_on_real` needs real palms, and a backbone with a whitening.")
     if paper:
         images = sum(map(_images, selections))
         spec = fill(spec, **paper_schedule(paper, images, spec.batch_size or 128, synthetic == {True}))
-    preset = recognizer_preset(spec.preset, spec.backbone, fine_tuning=spec.model is not None)
+    preset = recognizer_preset(spec.preset, backbone, fine_tuning=spec.model is not None)
     return spec.parse(dict(fill(spec, **preset, augmentation="phone", border_cutout=0)))
 
 
@@ -76,7 +82,7 @@ def configure(spec: RecognizerTrainingSpec, context: Context) -> RecognizerConfi
         region=spec.region,
         margin=spec.margin,
         scale=spec.scale,
-        real_share=spec.real_share,
+        real_share=spec.real_share or MOST_REAL_SHARE,
         border_cutout=spec.border_cutout or 0,
         augmentation=plain(spec.augmentation or "phone"),
         whiten_on_real=spec.whiten_on_real,

@@ -75,7 +75,9 @@ class Diffusion(Method[DiffusionOptions]):
         """The palm's detail under the hand's own light, fading out just beyond the palm region."""
         margin, palm = self.side // 8, resize(palm, self.side)
         light = resize(cv2.GaussianBlur(resize(palm, 16), (0, 0), 1.3), self.side)
-        detail = cv2.copyMakeBorder(cv2.divide(palm, light, scale=128), *[margin] * 4, cv2.BORDER_REFLECT)
+        detail = cv2.copyMakeBorder(
+            cv2.divide(palm, light, scale=128), margin, margin, margin, margin, cv2.BORDER_REFLECT
+        )
         fade = _fade(len(detail), margin)
         detail = cv2.blendLinear(detail, np.full_like(detail, 128), fade, 1 - fade)
         top, left = (edge.start - margin for edge in self.box)

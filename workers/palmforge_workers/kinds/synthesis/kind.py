@@ -78,7 +78,7 @@ def _taken_over(
     if positions.stop > base.identities // WINDOW * WINDOW * spec.samples_per_identity:
         return None
     shard = context.backend.ledger.files.get(base.id, shard_name(base.id, part))
-    return shard and read_shard(context.fetch(shard))
+    return read_shard(context.fetch(shard)) if shard else None
 
 
 def finish(spec: SynthesisSpec, context: Context) -> None:
