@@ -43,7 +43,7 @@ SIZES = {
         recognizer={"size": 112, "batch_size": 64},
         generators={
             "rpg": {"steps": 1500, "width": 16},
-            "canny2palm": {"steps": 3000, "width": 16, "learning_rate": 1e-3},
+            "canny2palm": {"steps": 1500, "width": 16, "learning_rate": 1e-3},
         },
     ),
     "gpu": Size(4000, 100, 80_000, 2500, {"size": 224, "batch_size": 128}, {"rpg": {}, "canny2palm": {}}),
