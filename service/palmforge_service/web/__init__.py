@@ -1,5 +1,6 @@
 """Serves the web page: static files that call the same API as any client."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -7,6 +8,7 @@ from fastapi.responses import FileResponse, JSONResponse
 
 from palmforge.errors import NotFoundError
 from palmforge_models.methods import METHODS
+from palmforge_models.training.presets import BACKBONES
 
 _STATIC = Path(__file__).parent / "static"
 # Named here because the system's table maps `.js` to text on some machines.
@@ -35,15 +37,20 @@ def mount(app: FastAPI) -> None:
             raise NotFoundError("The page has no such file.")
         return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix], headers=_HEADERS)
 
-    app.add_route("/static/methods.json", _describe_methods, include_in_schema=False)
+    app.add_route("/static/choices.json", _choices, include_in_schema=False)
     for route in ("/", "/static/{name:path}"):
         app.add_route(route, serve, include_in_schema=False)
 
 
-async def _describe_methods(request: Request) -> Response:
-    """The page's forms follow the API's schema, in which a method's `options` are any object."""
+async def _choices(request: Request) -> Response:
+    """In the API's schema, a method or a backbone is any name, and `options` any object."""
     methods = {
-        name: {"options": method.Options.model_json_schema(), "trainable": bool(method.recipes)}
+        name: {
+            "options": method.Options.model_json_schema(),
+            "starter": method.starter,
+            "takes_donors": method.takes_donors,
+            "recipes": {recipe: asdict(training) for recipe, training in method.recipes.items()},
+        }
         for name, method in METHODS.items()
     }
-    return JSONResponse(methods, headers=_HEADERS)
+    return JSONResponse({"methods": methods, "backbones": list(BACKBONES)}, headers=_HEADERS)

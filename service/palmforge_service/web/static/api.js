@@ -5,13 +5,24 @@ const MOST_LISTED = 1000;
 
 export const apiKey = () => sessionStorage.getItem(KEY) ?? "";
 export const setApiKey = (key) => sessionStorage.setItem(KEY, key);
-const authorization = () => (apiKey() ? { Authorization: `Bearer ${apiKey()}` } : {});
 
 /** Paths are relative, so the page also works behind a proxy that adds a prefix. */
 export const path = (...parts) => `v1/${parts.map(encodeURIComponent).join("/")}`;
 
-/** A `status` of 0 means that there was no answer. */
-function failure(status, body) {
+/** Only the signature is taken from a signed URL, whose host may be another name of this gateway. */
+export const signed = (target, url) => target + new URL(url).search;
+
+/** For an `Idempotency-Key`. Browsers keep `randomUUID` from pages that are served over plain HTTP. */
+export const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+const headersOf = ({ key, type, token }) =>
+  Object.entries({ Authorization: key && `Bearer ${key}`, "Content-Type": type, "Idempotency-Key": token }).filter(
+    ([, value]) => value,
+  );
+
+/** A `status` of 0 means that there was no answer. Whichever call finds the key refused says so to the page. */
+function failure(status, body, key) {
+  if (status === 401 && key === apiKey()) dispatchEvent(new Event("keyrefused"));
   let message = status ? `The gateway answered ${status}.` : "The gateway does not answer.";
   try {
     message = JSON.parse(body).detail ?? message;
@@ -21,17 +32,17 @@ function failure(status, body) {
   return Object.assign(new Error(message), { status });
 }
 
-export async function request(method, target, body) {
-  const headers = { ...authorization(), ...(body && { "Content-Type": "application/json" }) };
+export async function request(method, target, { body, token, key = apiKey() } = {}) {
+  const headers = headersOf({ key, token, type: body && "application/json" });
   const response = await fetch(target, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
     throw failure(0);
   });
-  if (!response.ok) throw failure(response.status, await response.text());
+  if (!response.ok) throw failure(response.status, await response.text(), key);
   return response;
 }
 
 export const get = async (target) => (await request("GET", target)).json();
-export const post = async (target, body) => (await request("POST", target, body)).json();
+export const post = async (target, body, token) => (await request("POST", target, { body, token })).json();
 export const blob = async (target) => (await request("GET", target)).blob();
 
 export const unlessMissing = (promise) =>
@@ -52,19 +63,17 @@ export async function newest(noun, query = {}) {
 }
 
 /** `fetch` cannot report the progress of an upload. */
-export const upload = (archive, onProgress) =>
+export const upload = (content, { type, token }, onProgress) =>
   new Promise((resolve, reject) => {
-    const call = new XMLHttpRequest();
+    const [call, key] = [new XMLHttpRequest(), apiKey()];
     call.open("POST", path("uploads"));
-    for (const header of Object.entries({ ...authorization(), "Content-Type": "application/octet-stream" })) {
-      call.setRequestHeader(...header);
-    }
-    call.upload.onprogress = (event) => onProgress(event.loaded / archive.size);
+    for (const header of headersOf({ key, type, token })) call.setRequestHeader(...header);
+    call.upload.onprogress = (event) => onProgress(event.loaded / content.size);
     call.onloadend = () =>
       call.status === 201
         ? resolve(JSON.parse(call.responseText))
-        : reject(failure(call.status, call.responseText));
-    call.send(archive);
+        : reject(failure(call.status, call.responseText, key));
+    call.send(content);
   });
 
 export const finished = (job) => !["queued", "running"].includes(job.status);

@@ -21,7 +21,7 @@ const scale = (ticks, from, to) => (value) =>
   from + ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (to - from);
 const text = (x, y, anchor, words, more) => svg("text", { x, y, "text-anchor": anchor, ...more }, words);
 
-/** Each series is `{name, x: [...], y: [...]}`. */
+/** Each series is `{name, x: [...], y: [...]}`, and may have an interval for each point in `bars`. */
 export function lineChart(series, { xLabel, yLabel, logX = false }) {
   const lines = series.map(({ x, y }) =>
     x
@@ -34,10 +34,7 @@ export function lineChart(series, { xLabel, yLabel, logX = false }) {
     points.map(([x]) => x),
     logX,
   );
-  const yTicks = ticksOf(
-    points.map(([, y]) => y),
-    false,
-  );
+  const yTicks = ticksOf([...points.map(([, y]) => y), ...series.flatMap(({ bars = [] }) => bars.flat())], false);
   const floor = HEIGHT - BOTTOM;
   const [toX, toY] = [scale(xTicks, LEFT, WIDTH - RIGHT), scale(yTicks, floor, TOP)];
   const picture = svg(
@@ -53,6 +50,9 @@ export function lineChart(series, { xLabel, yLabel, logX = false }) {
     ]),
     text((LEFT + WIDTH - RIGHT) / 2, HEIGHT - 8, "middle", xLabel),
     text(-(TOP + floor) / 2, 14, "middle", yLabel, { transform: "rotate(-90)" }),
+    series.map(({ x, bars = [] }, number) =>
+      bars.map((bar, place) => stroke(number, bar.map((y) => [toX(x[place]), toY(y)]))),
+    ),
     // The first point is doubled, so that a lone one shows as a dot.
     lines.map((line, number) =>
       stroke(

@@ -5,7 +5,10 @@ import { fill, h } from "./dom.js";
 import { words } from "./format.js";
 
 export const route = (...parts) => `#/${parts.map(encodeURIComponent).join("/")}`;
-export const go = (...parts) => location.assign(route(...parts));
+
+/** Work that ends after its view was left moves nobody. */
+export const go = (signal, ...parts) => signal.aborted || location.assign(route(...parts));
+
 export const link = (text, ...parts) => h("a", { href: route(...parts) }, text);
 export const linkButton = (text, ...parts) => h("a", { class: "button", href: route(...parts) }, text);
 
@@ -14,13 +17,22 @@ export const row = (...children) => h("div", { class: "row" }, children);
 export const columns = (...children) => h("div", { class: "columns" }, children);
 export const quiet = (...children) => h("p", { class: "quiet" }, children);
 export const empty = (...children) => h("p", { class: "empty" }, children);
-export const badge = (word) => h("span", { class: `badge ${word}` }, word);
+export const badge = (word, style = word) => h("span", { class: `badge ${style}` }, word);
 export const alertBox = (message) => h("p", { class: "alert", role: "alert" }, message);
+export const notice = (...children) => h("p", { class: "notice" }, children);
+export const bullets = (items) => h("ul", {}, items.map((item) => h("li", {}, item)));
 export const card = (title, ...children) =>
   h("section", { class: "card stack" }, title && h("h2", {}, title), children);
 
 export const heading = (title, lead, ...actions) =>
   h("div", { class: "row spread" }, h("div", {}, h("h1", {}, title), lead && quiet(lead)), row(actions));
+
+/** Tells of work that ended after its view was left. */
+export function announce(...children) {
+  const close = h("button", { type: "button", onclick: () => item.remove() }, "Close");
+  const item = h("div", { class: "card row spread" }, h("span", {}, children), close);
+  document.querySelector(".news").append(item);
+}
 
 /** An event handler that runs once at a time, and shows its failure in `alert`. */
 export function guarded(alert, work) {
@@ -63,19 +75,19 @@ const blank = (value) =>
   (value ?? "") === "" ||
   (typeof value === "object" && !(value instanceof Node) && !Object.keys(value).length);
 
-/** The fields of a record that hold something. */
-export function facts(record) {
+/** The fields of a record that hold something. `text` shows a string, and `label` a field's name. */
+export function facts(record, { text = String, label = words } = {}) {
   const show = (value) => {
     if (value instanceof Node) return value;
     if (Array.isArray(value)) return value.map((item) => h("div", {}, show(item)));
     if (typeof value === "boolean") return value ? "yes" : "no";
-    return typeof value === "object" ? facts(value) : String(value);
+    return value && typeof value === "object" ? facts(value, { text }) : text(String(value));
   };
   const entries = Object.entries(record).filter(([, value]) => !blank(value));
   return h(
     "dl",
     { class: "facts" },
-    entries.map(([name, value]) => [h("dt", {}, words(name)), h("dd", {}, show(value))]),
+    entries.map(([name, value]) => [h("dt", {}, label(name)), h("dd", {}, show(value))]),
   );
 }
 
@@ -107,18 +119,17 @@ export function picture(source, alt, signal) {
   return holder;
 }
 
-export async function saveFile(target, name, signal) {
-  h("a", { href: objectUrl(await blob(target), signal), download: name }).click();
-}
+export const saveUrl = (href, name) => h("a", { href, download: name }).click();
+export const saveFile = async (target, name, signal) => saveUrl(objectUrl(await blob(target), signal), name);
 
-/** Draws the first items of a long list, and more on request. */
-export function growing(items, draw, step = 50) {
+/** A table of the first items of a long list, and of more on request. */
+export function longTable(headings, items, cells, step = 50) {
   const list = stack();
   let shown = 0;
   const more = h("button", { type: "button", onclick: () => grow() }, "Show more");
   const grow = () => {
     shown += step;
-    fill(list, draw(items.slice(0, shown)));
+    fill(list, table(headings, items.slice(0, shown).map(cells)));
     more.hidden = shown >= items.length;
   };
   grow();

@@ -8,7 +8,7 @@ const gateway = () => new URL(".", location.href).href.slice(0, -1);
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 const curl = (target, ...flags) =>
   [
-    `curl -sS ${quoted(`${gateway()}/v1/${target}`)}`,
+    `curl -sS ${quoted(`${gateway()}/${target}`)}`,
     ...(apiKey() ? ['-H "Authorization: Bearer $PALMFORGE_API_KEY"'] : []),
     ...flags,
   ].join(" \\\n  ");
@@ -30,38 +30,66 @@ function python(...lines) {
   );
 }
 
-export function jobCode(kind, input) {
-  const { upload, ...rest } = input;
-  // Used again with other photos, the collection that the gateway made up would merge their labels.
-  if (/^collection-[0-9a-f]+$/.test(rest.collection)) delete rest.collection;
-  const entries = Object.entries(rest).filter(([, value]) => value !== null);
-  const body = JSON.stringify({ ...(upload && { upload: "UPLOAD_ID" }), ...Object.fromEntries(entries) });
-  const [target, archive] =
-    kind === "model-registration" ? ["models", "model.zip"] : [`jobs/${kind}`, "photos.zip"];
-  const submit = curl(target, "-H 'Content-Type: application/json'", `-d ${quoted(body)}`);
+const FILES = { import: "photos.zip", "model-registration": "model.zip", "dataset-registration": "palms.tar" };
+
+/** Used again with other photos, a collection that the gateway made up would merge their labels. */
+export const reusable = ({ collection, ...input }) =>
+  Object.fromEntries(
+    Object.entries({ ...input, collection: /^collection-[0-9a-f]+$/.test(collection) ? null : collection }).filter(
+      ([, value]) => value !== null && value !== undefined,
+    ),
+  );
+
+export function jobCode({ name, target }, input) {
+  const spec = reusable(input);
+  const files = Object.entries({ upload: FILES[name] ?? "upload.zip", labels: "labels.csv" }).filter(
+    ([field]) => spec.upload && spec[field],
+  );
+  const mark = (field) => `${field.toUpperCase()}_ID`;
+  const send = ([field, file]) => {
+    const flags = [`-X POST -T ${file}`, ...(field === "labels" ? ["-H 'Content-Type: text/csv'"] : [])];
+    return `# Put the id that this gives in place of ${mark(field)}.\n${curl("v1/uploads", ...flags)}`;
+  };
+  const body = JSON.stringify({ ...spec, ...Object.fromEntries(files.map(([field]) => [field, mark(field)])) });
+  const argument = ([field, value]) => {
+    const file = new Map(files).get(field);
+    return `    ${field}=${file ? `client.upload(${literal(file)}).id` : literal(value)},`;
+  };
   return {
-    curl: upload
-      ? `${curl("uploads", `-X POST -T ${archive}`)}\n\n# Put its id in place of UPLOAD_ID.\n${submit}`
-      : submit,
+    curl: [...files.map(send), curl(target, "-H 'Content-Type: application/json'", `-d ${quoted(body)}`)].join(
+      "\n\n",
+    ),
     Python: python(
       "job = client.run(",
-      `    ${literal(kind)},`,
-      ...(upload ? [`    upload=client.upload(${literal(archive)}).id,`] : []),
-      ...entries.map(([name, value]) => `    ${name}=${literal(value)},`),
+      `    ${literal(name)},`,
+      ...Object.entries(spec).map(argument),
       ")",
       "print(job.output)",
     ),
   };
 }
 
-export const downloadCode = (id) => ({
-  Command: `palmforge download ${id} --out palms --server ${quoted(gateway())}`,
+export const command = (verb, id, out) => `palmforge ${verb} ${id} --out ${out} --server ${quoted(gateway())}`;
+
+export const datasetCode = (id) => ({
+  Command: command("download", id, "palms"),
   Python: python(`client.download(${literal(id)}, "palms")`),
-  curl: curl(`datasets/${id}/shards`),
+  curl: `${curl(`v1/datasets/${id}/archive`, "--fail")} | tar -x`,
+});
+
+const LOGIN = [
+  'recognizer = palmforge.Recognizer("model")',
+  'template = recognizer.enrol(["first.jpg", "second.jpg"])',
+  'print(recognizer.verify(template, "later.jpg"))',
+];
+
+export const modelCode = (id, login) => ({
+  Python: python(`client.download_model(${literal(id)}, "model")`, ...(login ? LOGIN : [])),
+  Command: command("download", id, "model"),
 });
 
 /** Code in several languages, with a button that copies it. `show` replaces the code. */
-export function codeCard(title, initial) {
+export function codeCard(title, initial, ...above) {
   let [code, language] = [initial, Object.keys(initial)[0]];
   const [text, said, alert] = [
     h("pre", { tabindex: 0, role: "group", "aria-label": "Code" }),
@@ -83,5 +111,5 @@ export function codeCard(title, initial) {
   }
   show(initial);
   const controls = h("div", { class: "row spread" }, row(tabs), row(said, button("Copy", alert, copy)));
-  return { element: card(title, controls, text, alert), show };
+  return { element: card(title, above, controls, text, alert), show };
 }

@@ -1,140 +1,125 @@
-// One dataset: its identities, its report and its shards.
+// One dataset: its identities, its report and its download.
 
-import { get, path, request, unlessMissing } from "../api.js";
+import { get, path, request, signed, unlessMissing } from "../api.js";
+import { catalogue } from "../catalogue.js";
 import { fill, h } from "../dom.js";
 import { count, moment, nameOf, size } from "../format.js";
-import {
-  alertBox,
-  button,
-  card,
-  columns,
-  empty,
-  facts,
-  figures,
-  go,
-  growing,
-  guarded,
-  heading,
-  link,
-  linkButton,
-  quiet,
-  row,
-  stack,
-  table,
-} from "../parts.js";
-import { codeCard, downloadCode } from "../snippets.js";
-import { reportCard } from "./report.js";
+import { alertBox, announce, bullets, button, card, columns, facts, figures, go, heading, link, linkButton, quiet, row, saveUrl, stack } from "../parts.js";
+import { reportCard } from "../results/report.js";
+import { codeCard, command, datasetCode } from "../snippets.js";
 
 const MOST_IMAGES = 60;
 
-export async function datasetView(signal, id) {
-  const [dataset, shards, report] = await Promise.all([
-    get(path("datasets", id)),
-    get(path("datasets", id, "shards")),
-    unlessMissing(get(path("datasets", id, "report"))),
+export async function datasetView(signal, key) {
+  const [dataset, report, stock] = await Promise.all([
+    get(path("datasets", key)),
+    unlessMissing(get(path("datasets", key, "report"))),
+    catalogue(),
   ]);
-  const alert = alertBox();
+  const [{ id, spec, synthetic }, alert] = [dataset, alertBox()];
   async function remove() {
     if (!confirm(`Delete ${nameOf(dataset)} and its images? This cannot be undone.`)) return;
-    const { models_holding_textures: holders } = await (await request("DELETE", path("datasets", id))).json();
-    if (!holders.length) return go("datasets");
-    const models = holders.map((model) => h("p", {}, link(model, "models", model)));
-    fill(view, heading("Deleted"), card("These models still hold textures of its palms", models));
+    const left = tracesOf(await (await request("DELETE", path("datasets", id))).json(), stock);
+    if (!left.length) go(signal, "datasets");
+    else if (signal.aborted) announce(stack(`${nameOf(dataset)} is deleted.`, left));
+    else fill(view, heading("Deleted", "Delete these too, to remove every trace."), left);
   }
   const about = facts({
     id,
-    made_by: link(dataset.job, "jobs", dataset.job),
+    made_by: link("Its job", "jobs", dataset.job),
     created: moment(dataset.created_at),
-    method: dataset.spec.method,
-    model: dataset.model && link(dataset.model.id, "models", dataset.model.id),
+    method: spec.method,
+    generator: dataset.model && stock.link(dataset.model.id),
+    variation: spec.variation,
+    seed: spec.seed,
+    extends: spec.extend && stock.link(spec.extend),
+    collection: spec.collection,
     terms: dataset.terms,
   });
   const view = stack(
     heading(
       nameOf(dataset),
-      `${dataset.synthetic ? "Synthetic" : "Real"} ${dataset.region === "hand" ? "hands" : "palm crops"}`,
-      !dataset.synthetic && linkButton("Train a generator", "new", "generator-training", "dataset", id),
-      linkButton("Train a recogniser", "new", "recognizer-training", "datasets", id),
-      linkButton("Make a report", "new", "report", "dataset", id),
+      `${synthetic ? "Synthetic" : "Real"} ${dataset.region === "hand" ? "hands" : "palm crops"}`,
+      usesOf(dataset),
       button("Delete", alert, remove, "danger"),
     ),
     alert,
-    card(
-      null,
-      figures(
-        ["Identities", count(dataset.identities)],
-        [
-          "Images",
-          count(dataset.samples),
-          dataset.unlabelled > 0 && `${count(dataset.unlabelled)} unlabelled`,
-        ],
-        [
-          "Format",
-          `${dataset.size} px`,
-          `${dataset.channels === 1 ? "grey" : "colour"} ${dataset.image_format.toUpperCase()}`,
-        ],
-        ["Size", size(dataset.bytes)],
-      ),
-    ),
-    card(
-      "Identities",
-      dataset.synthetic ? await browser(dataset) : empty("Real palms are private, and are never shown."),
-    ),
-    report && reportCard(report, report.job, signal),
-    columns(
-      stack(card("About", about), shardsCard(shards)),
-      codeCard("Download it all", downloadCode(id)).element,
-    ),
+    card(null, sizesOf(dataset)),
+    dataset.private
+      ? codeCard(
+          "Identities",
+          { Command: command("crops", id, "crops") },
+          quiet("Real palms, and pieces of them, are private and never shown. This copies them to your own machine."),
+        ).element
+      : card("Identities", await browser(dataset)),
+    report && reportCard(report, report.job, { signal, stock }),
+    columns(card("About", about), downloadCard(dataset)),
   );
   return view;
 }
 
-async function browser({ id, identities }) {
-  const [alert, gallery, note] = [alertBox(), h("div", { class: "gallery" }), quiet()];
-  const number = h("input", {
-    type: "number",
-    min: 0,
-    max: identities - 1,
-    value: 0,
-    required: true,
-    "aria-label": "Identity",
-  });
-  async function show(identity) {
-    number.value = identity;
-    const base = path("datasets", id, "identities", identity);
-    const images = await get(`${base}?limit=${MOST_IMAGES}`);
-    // Only the signature is taken from the URL, whose host may be another name of this gateway.
-    const image = ({ sample, url }) =>
-      h("img", {
-        src: `${base}/${sample}${new URL(url).search}`,
-        alt: `Identity ${identity}, sample ${sample}`,
-      });
-    fill(gallery, images.data.map(image));
-    note.textContent = images.has_more ? `These are its first ${MOST_IMAGES} samples.` : "";
-  }
-  const step = (text, by) =>
-    button(text, alert, () =>
-      show(((((number.valueAsNumber || 0) + by) % identities) + identities) % identities),
-    );
-  await show(0).catch((error) => (alert.textContent = error.message));
-  const controls = h(
-    "form",
-    { class: "row", onsubmit: guarded(alert, () => show(number.valueAsNumber)) },
-    step("Previous", -1),
-    number,
-    step("Next", 1),
-    h("small", {}, `0 to ${count(identities - 1)}`),
-  );
-  number.addEventListener("change", () => controls.requestSubmit());
-  return [controls, alert, gallery, note];
+function usesOf({ id, synthetic, identities, window }) {
+  const job = (text, kind) => linkButton(text, "new", kind, "dataset", id);
+  return [
+    synthetic && window && linkButton("Extend", "generate", "extend", id),
+    !synthetic && identities > 1 && linkButton("Run a study", "study", "dataset", id),
+    !synthetic && job("Train a generator", "generator-training"),
+    identities > 1 && [job("Train a recogniser", "recognizer-training"), job("Make a report", "report")],
+  ];
 }
 
-function shardsCard({ data, has_more: more }) {
-  const cells = (shard, place) => [
-    h("a", { href: shard.url, download: true }, `Shard ${place}`),
-    count(shard.samples),
-    size(shard.bytes),
+const sizesOf = ({ identities, samples, unlabelled, channels, bytes, shards, ...dataset }) =>
+  figures(
+    ["Identities", count(identities)],
+    ["Images", count(samples), unlabelled > 0 && `${count(unlabelled)} unlabelled`],
+    ["Format", `${dataset.size} px`, `${channels === 1 ? "grey" : "colour"} ${dataset.image_format.toUpperCase()}`],
+    ["Size", size(bytes), `${count(shards)} ${shards === 1 ? "shard" : "shards"}`],
+  );
+
+/** What a deletion left that may hold its palms. */
+const tracesOf = (deleted, stock) =>
+  [
+    ["These models still hold textures of its palms", deleted.models_holding_textures.map(stock.link)],
+    ["These datasets hold pieces of its palms", deleted.datasets_holding_pieces.map(stock.link)],
+    ["These unused uploads may hold its photos", deleted.uploads_left.map((id) => link(id, "uploads"))],
+  ].flatMap(([title, items]) => (items.length ? [card(title, bullets(items))] : []));
+
+function downloadCard({ id, bytes }) {
+  const [alert, archive] = [alertBox(), path("datasets", id, "archive")];
+  const save = async () => saveUrl(signed(archive, (await get(`${archive}/link`)).url), `${id}.tar`);
+  const offer = row(button("Download", alert, save), h("small", {}, `The whole folder, as one tar of ${size(bytes)}.`));
+  return codeCard("Download it all", datasetCode(id), offer, alert).element;
+}
+
+async function browser({ id, identities }) {
+  const [alert, gallery, note] = [alertBox(), h("div", { class: "gallery" }), quiet()];
+  const number = h("input", { type: "number", min: 0, max: identities - 1, required: true, "aria-label": "Identity" });
+  let wanted;
+  async function show(identity) {
+    const base = path("datasets", id, "identities", identity);
+    const mine = (wanted = get(`${base}?limit=${MOST_IMAGES}`));
+    [number.value, alert.textContent] = [identity, ""];
+    // The places stay, so that the page does not jump, but no longer show the identity before.
+    fill(gallery, [...gallery.children].map(() => h("div")));
+    try {
+      const images = await mine;
+      if (mine !== wanted) return;
+      const image = ({ sample, url }) =>
+        h("img", { src: signed(`${base}/${sample}`, url), alt: `Identity ${identity}, sample ${sample}` });
+      fill(gallery, images.data.map(image));
+      note.textContent = images.has_more ? `These are its first ${MOST_IMAGES} samples.` : "";
+    } catch (error) {
+      if (mine === wanted) alert.textContent = error.message;
+    }
+  }
+  const move = (by) => show((((Math.trunc(number.valueAsNumber || 0) + by) % identities) + identities) % identities);
+  const step = (text, by) => h("button", { type: "button", onclick: () => move(by) }, text);
+  number.addEventListener("change", () => number.reportValidity() && move(0));
+  await show(0);
+  return [
+    row(step("Previous", -1), number, step("Next", 1), h("small", {}, `0 to ${count(identities - 1)}`)),
+    alert,
+    gallery,
+    note,
   ];
-  const list = growing(data, (some) => table(["File", "Images", "Size"], some.map(cells)), 10);
-  return card("Shards", list, more && quiet(`These are the first ${count(data.length)}.`));
 }

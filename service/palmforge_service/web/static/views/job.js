@@ -1,123 +1,137 @@
 // One job: its progress while it runs, and its result.
 
-import { finished, get, path, poll, post } from "../api.js";
+import { finished, get, path, poll, post, request } from "../api.js";
+import { catalogue, subjectOf } from "../catalogue.js";
 import { lineChart } from "../chart.js";
-import { h, slot } from "../dom.js";
+import { fill, h, slot } from "../dom.js";
 import { count, decimal, duration, moment, words } from "../format.js";
-import {
-  alertBox,
-  badge,
-  button,
-  card,
-  columns,
-  facts,
-  figures,
-  growing,
-  heading,
-  linkButton,
-  picture,
-  quiet,
-  row,
-  saveFile,
-  table,
-} from "../parts.js";
+import { wordingOf } from "../forms/wording.js";
+import { alertBox, badge, button, card, columns, facts, heading, linkButton, notice, picture, quiet, row, stack } from "../parts.js";
+import { evaluationResult } from "../results/evaluation.js";
+import { importResult, skippedCards } from "../results/import.js";
+import { reportCard } from "../results/report.js";
+import { studyResult } from "../results/study.js";
+import { describe } from "../schema.js";
 import { codeCard, jobCode } from "../snippets.js";
-import { scoresCard } from "./compare.js";
-import { reportCard } from "./report.js";
+
+const RESULTS = new Map([
+  ["evaluation", evaluationResult],
+  ["import", importResult],
+  ["report", ({ id, output }, view) => reportCard(output.report, id, view)],
+  ["study", studyResult],
+]);
+
+/** A kind with no view of its own shows its output as it is. */
+function plainResult({ output: { dataset, model, ...rest } }, { stock }) {
+  return Object.keys(rest).length > 0 && card("Result", facts(rest, { text: stock.link }));
+}
 
 export async function jobView(signal, id) {
-  let job = await get(path("jobs", id));
-  const file = (name) => path("jobs", id, "files", name);
-  const [alert, outage, bar, counts] = [
-    alertBox(),
-    alertBox(),
-    h("progress", { "aria-label": "Progress" }),
-    quiet(),
-  ];
-  const [status, problem] = [
+  let [job, described, stock] = await Promise.all([get(path("jobs", id)), describe(), catalogue()]);
+  const kind = described.kinds.get(job.kind === "preview" ? "synthesis" : job.kind);
+  const wording = wordingOf(kind, described, stock);
+  const [alert, outage, bar, counts] = [alertBox(), alertBox(), h("progress", { "aria-label": "Progress" }), quiet()];
+  const view = { signal, stock, wording, alert };
+
+  const [status, curves, result] = [
     slot(badge),
-    slot(({ error, notice }) => [
-      error && alertBox(error.message),
-      notice && h("p", { class: "notice" }, notice),
-    ]),
+    slot(curvesCard),
+    slot(() => (RESULTS.get(job.kind) ?? plainResult)(job, view)),
   ];
-  status.element.role = "status";
-  const [curves, result] = [slot(curvesCard), slot(() => resultOf(job, signal))];
+  Object.assign(status.element, { role: "status", tabIndex: -1 });
+  const problem = slot(({ error, waiting }) => [
+    error && alertBox(wording.sentence(error.message)),
+    waiting && notice(waiting),
+  ]);
   const sheet = slot(({ name }) =>
-    card("Generated images", picture(file(name), "The generator's latest images", signal)),
+    card("Generated images", picture(path("jobs", id, "files", name), "The generator's latest images", signal)),
   );
-  const refusals = slot((photos) =>
-    refusalsCard(
-      photos,
-      button("Save the list", alert, () => saveFile(file("refused.json"), "refused.json", signal)),
-    ),
-  );
+  const skipped = stack();
   const links = slot(({ dataset, model }) =>
     row(
       dataset && linkButton("Open the dataset", "datasets", dataset),
       model && linkButton("Open the model", "models", model),
     ),
   );
-  // One button for both, so that it keeps the focus.
-  const steer = button("", alert, async () => {
-    const retrying = finished(job);
-    await show(await post(path("jobs", id, retrying ? "retry" : "cancel")));
-    if (retrying) follow();
-  });
+
+  // Cancel and Retry are far apart, so that a second click on one never lands on the other.
+  let following;
+  const steer = (text, action) =>
+    button(text, alert, async () => {
+      await follow(await post(path("jobs", id, action)));
+      status.element.focus();
+    });
+  const cancel = steer("Cancel", "cancel");
+  const freed = h("small", { "aria-live": "polite" });
+  async function free() {
+    if (!confirm("Delete the work that this job keeps? A retry then starts from the beginning.")) return;
+    await request("DELETE", path("jobs", id, "work"));
+    freed.textContent = "Its work is deleted.";
+  }
+  const stopped = row(
+    job.kind === "import" && linkButton("Correct the import", "import", "job", id),
+    steer("Retry", "retry"),
+    button("Delete its work", alert, free, "danger"),
+    freed,
+  );
 
   async function show(now) {
     job = now;
-    const { total, completed, details } = job.progress;
+    const [{ details }, succeeded] = [job.progress, job.status === "succeeded"];
     status.show(job.status);
-    problem.show({ error: job.error, notice: job.notice });
-    bar.value = job.status === "succeeded" ? 1 : completed / (total || 1);
-    counts.textContent = progressLine(job);
-    [steer.textContent, steer.hidden] = [finished(job) ? "Retry" : "Cancel", job.status === "succeeded"];
+    problem.show({ error: job.error, waiting: job.notice });
+    [bar.value, counts.textContent] = [shareDone(job), progressLine(job)];
+    [cancel.hidden, stopped.hidden, freed.textContent] = [finished(job), !finished(job) || succeeded, ""];
     curves.show(details.curves?.length ? details.curves : null);
-    for (const each of [links, result]) each.show(job.status === "succeeded" ? job.output : null);
-    if (details.sheet || (job.kind === "import" && finished(job))) {
+    for (const each of [links, result]) each.show(succeeded ? job.output : null);
+    if (details.sheet || finished(now)) {
       const files = (await get(path("jobs", id, "files"))).data;
-      sheet.show(files.find(({ name }) => name === details.sheet));
-      const refused = files.some(({ name }) => name === "refused.json") && (await get(file("refused.json")));
-      refusals.show(refused.length ? refused : null);
+      sheet.show(files.find(({ name }) => name === (details.sheet ?? "preview.png")));
+      if (job.kind === "import") fill(skipped, await skippedCards(id, files, view));
     }
-    return finished(job);
+    return finished(now);
   }
-  const follow = () => poll(signal, outage, async () => show(await get(path("jobs", id))));
-  if (!(await show(job))) follow();
+  /** An answer that was asked for before a cancel or a retry is out of date, and is dropped. */
+  async function follow(first) {
+    const mine = (following = {});
+    if (await show(first)) return;
+    poll(signal, outage, async () => {
+      const now = await get(path("jobs", id));
+      return mine !== following || show(now);
+    });
+  }
+  await follow(job);
+  const lead = [subjectOf(job, stock), moment(job.created_at)].filter(Boolean).join(" · ");
   return [
-    heading(words(job.kind), `${job.input.name ?? job.id} · ${moment(job.created_at)}`, links.element, steer),
-    card(null, row(status.element, counts), bar, problem.element, alert, outage),
-    [result, refusals, curves, sheet].map((each) => each.element),
+    heading(words(job.kind), lead, links.element, cancel),
+    card(null, row(status.element, counts), bar, problem.element, stopped, alert, outage),
+    [result.element, skipped, curves.element, sheet.element],
     columns(
-      card("Input", facts({ job: job.id, ...job.input })),
-      codeCard("The same in code", jobCode(job.kind, job.input)).element,
+      card("Input", facts({ job: id, ...job.input }, { text: stock.link, label: wording.label })),
+      codeCard("The same in code", jobCode(kind, job.input)).element,
     ),
   ];
 }
 
-function progressLine({ status, progress, started_at: started, completed_at: ended }) {
-  const { total, completed, rate, eta_seconds: eta, details } = progress;
-  const running = status === "running" && [
-    details.stage,
-    rate && `${decimal(rate)} a second`,
-    eta && `${duration(eta)} left`,
-  ];
-  const took = started && ended && `in ${duration((new Date(ended) - new Date(started)) / 1000)}`;
-  return [total && `${count(completed)} of ${count(total)}`, running, took]
-    .flat()
-    .filter(Boolean)
-    .join(" · ");
+const isPlanning = ({ status, progress }) => status === "running" && !progress.completed && "planned" in progress.details;
+
+function shareDone(job) {
+  const { total, completed, details } = job.progress;
+  if (job.status === "succeeded") return 1;
+  return isPlanning(job) ? details.planned / details.identities : completed / (total || 1);
 }
 
-function resultOf({ id, kind, output }, signal) {
-  if (kind === "evaluation") return scoresCard(output);
-  if (kind === "report") return reportCard(output.report, id, signal);
-  if (kind !== "import") return null;
-  const shown = ["accepted", "rejected", "identities", "unlabelled", "missing"].filter(
-    (name, place) => place < 3 || output[name],
-  );
-  return card("Photos", figures(...shown.map((name) => [words(name), count(output[name])])));
+function progressLine(job) {
+  const { kind, status, progress, started_at: started, completed_at: ended } = job;
+  const { total, completed, rate, eta_seconds: eta, details } = progress;
+  const left = (seconds) => seconds && `${duration(seconds)} left`;
+  const running = status === "running";
+  let parts = [total && `${count(completed)} of ${count(total)}`, running && [details.stage, rate && `${decimal(rate)} a second`, left(eta)]];
+  // A study counts the seconds of its budget.
+  if (kind === "study") parts = [running && [details.stage, left(total - completed)]];
+  if (isPlanning(job)) parts = [`Planning: ${count(details.planned)} of ${count(details.identities)} identities`, left(details.eta_seconds)];
+  const took = started && ended && `in ${duration((new Date(ended) - new Date(started)) / 1000)}`;
+  return [...parts, took].flat().filter(Boolean).join(" · ");
 }
 
 /** A chart for each loss, since their scales differ. */
@@ -127,13 +141,4 @@ function curvesCard(points) {
   const chart = (name) =>
     lineChart([{ name, x, y: points.map((point) => point[name]) }], { xLabel: "Step", yLabel: words(name) });
   return card("Loss curves", h("div", { class: "charts" }, losses.map(chart)));
-}
-
-function refusalsCard(photos, save) {
-  const draw = (some) =>
-    table(
-      ["Photo", "Why"],
-      some.map((each) => [each.path, [badge(each.reason.replaceAll("_", " ")), " ", each.message]]),
-    );
-  return card("Refused photos", growing(photos, draw), row(save));
 }

@@ -1,6 +1,6 @@
 // Asks for the API key.
 
-import { apiKey, page, setApiKey } from "../api.js";
+import { apiKey, path, request, setApiKey } from "../api.js";
 import { h } from "../dom.js";
 import { alertBox, button, guarded, heading, row } from "../parts.js";
 
@@ -14,17 +14,18 @@ export function keyView(done, needed = false) {
     autofocus: true,
   });
   const use = async () => {
-    const [before, key] = [apiKey(), input.value.trim()];
+    const key = input.value.trim();
     if (!/^[!-~]+$/.test(key)) throw new Error("A key is ASCII, with no spaces.");
-    setApiKey(key);
-    await page("models", { limit: 1 }).catch((error) => {
-      setApiKey(before);
+    await request("GET", `${path("models")}?limit=1`, { key }).catch((error) => {
       throw error.status === 401 ? new Error("That key was not accepted.") : error;
     });
+    // The forms' drafts outlive a refused key, but not a change of project.
+    if (!needed) sessionStorage.clear();
+    setApiKey(key);
     done();
   };
   const forget = () => {
-    setApiKey("");
+    sessionStorage.clear();
     done();
   };
   return [

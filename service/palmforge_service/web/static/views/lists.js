@@ -1,6 +1,7 @@
-// The lists of jobs, datasets and models.
+// The lists of jobs, datasets, models and uploads.
 
-import { finished, page, poll } from "../api.js";
+import { finished, page, path, poll, request } from "../api.js";
+import { catalogue, originOf, subjectOf } from "../catalogue.js";
 import { h, slot } from "../dom.js";
 import { count, moment, nameOf, size, words } from "../format.js";
 import { alertBox, badge, button, card, empty, heading, link, linkButton, row, table } from "../parts.js";
@@ -10,7 +11,8 @@ const PAGE = 20;
 /** One page at a time. It is refreshed for as long as one of its items is `changing`. */
 async function listing(signal, noun, { headings, cells, none, changing = () => false }) {
   const [alert, starts] = [alertBox(), [null]];
-  const list = slot((items) => (items.length ? table(headings, items.map(cells)) : empty(none)));
+  const line = (item) => cells(item, { alert, load });
+  const list = slot((items) => (items.length ? table(headings, items.map(line)) : empty(none)));
   const [newer, older] = [
     button("Newer", alert, () => load(starts.pop())),
     button("Older", alert, () => load(starts.push(shown.data.at(-1).id))),
@@ -23,9 +25,7 @@ async function listing(signal, noun, { headings, cells, none, changing = () => f
     // A link that has the focus is found again in the new table.
     const focused = list.element.contains(document.activeElement) && document.activeElement.href;
     list.show((shown = next).data);
-    [...list.element.querySelectorAll("a")]
-      .find((each) => each.href === focused)
-      ?.focus({ preventScroll: true });
+    [...list.element.querySelectorAll("a")].find((each) => each.href === focused)?.focus({ preventScroll: true });
     [newer.hidden, older.hidden] = [!after, !shown.has_more];
   }
   await load();
@@ -33,28 +33,37 @@ async function listing(signal, noun, { headings, cells, none, changing = () => f
   return [card(null, list.element, alert), row(newer, older)];
 }
 
-export const jobsView = async (signal) => [
-  heading("Jobs", "Newest first."),
-  await listing(signal, "jobs", {
-    headings: ["Job", "Status", "Progress", "Created"],
-    cells: (job) => [
-      [link(words(job.kind), "jobs", job.id), h("br"), h("small", {}, job.input.name ?? job.id)],
-      badge(job.status),
-      job.progress.total ? `${Math.floor((100 * job.progress.completed) / job.progress.total)}%` : "",
-      moment(job.created_at),
-    ],
-    none: ["No jobs yet. ", link("Generate some palms", "generate"), "."],
-    changing: (job) => !finished(job),
-  }),
-];
+export async function jobsView(signal) {
+  const stock = await catalogue();
+  return [
+    heading("Jobs", "Newest first.", linkButton("New job", "new")),
+    await listing(signal, "jobs", {
+      headings: ["Job", "Status", "Progress", "Created"],
+      cells: (job) => [
+        [link(words(job.kind), "jobs", job.id), h("br"), h("small", {}, subjectOf(job, stock))],
+        badge(job.status),
+        job.progress.total ? `${Math.floor((100 * job.progress.completed) / job.progress.total)}%` : "",
+        moment(job.created_at),
+      ],
+      none: ["No jobs yet. ", link("Generate some palms", "generate"), "."],
+      changing: (job) => !finished(job),
+    }),
+  ];
+}
 
 export const datasetsView = async (signal) => [
-  heading("Datasets", "Newest first.", linkButton("Generate", "generate"), linkButton("Import", "import")),
+  heading(
+    "Datasets",
+    "Newest first.",
+    linkButton("Generate", "generate"),
+    linkButton("Import", "import"),
+    linkButton("Register", "new", "dataset-registration"),
+  ),
   await listing(signal, "datasets", {
     headings: ["Dataset", "Origin", "Images", "Identities", "Size", "Created"],
     cells: (each) => [
       link(nameOf(each), "datasets", each.id),
-      badge(each.synthetic ? "synthetic" : "real"),
+      each.synthetic ? row(badge(originOf(each), "synthetic"), each.private && badge("private")) : badge("real"),
       count(each.samples),
       count(each.identities),
       size(each.bytes),
@@ -70,16 +79,34 @@ export const modelsView = async (signal) => [
     "The starters, then your own.",
     linkButton("Train a generator", "new", "generator-training"),
     linkButton("Train a recogniser", "new", "recognizer-training"),
+    linkButton("Register", "new", "model-registration"),
   ),
   await listing(signal, "models", {
-    headings: ["Model", "Kind", "Type", "Images", "Created"],
+    headings: ["Model", "Kind", "Method or backbone", "Images", "Created"],
     cells: ({ card: about, ...each }) => [
       link(nameOf(each), "models", each.id),
-      each.kind,
+      words(each.kind),
       about.method ?? about.backbone,
       `${about.size} px ${about.channels === 1 ? "grey" : "colour"}`,
       moment(each.created_at),
     ],
     none: "No models yet.",
+  }),
+];
+
+export const uploadsView = async (signal) => [
+  heading("Uploads", "Deleting one leaves the dataset or model that was made from it."),
+  await listing(signal, "uploads", {
+    headings: ["Uploaded", "Size", "Actions", "Id"],
+    cells({ id, bytes, created_at: created }, { alert, load }) {
+      async function remove() {
+        if (!confirm("Delete this upload? This cannot be undone.")) return;
+        await request("DELETE", path("uploads", id));
+        await load();
+      }
+      const actions = row(linkButton("Import", "import", "upload", id), button("Delete", alert, remove, "danger"));
+      return [moment(created), size(bytes), actions, h("small", {}, id)];
+    },
+    none: "No uploads.",
   }),
 ];
