@@ -16,9 +16,11 @@ export const signed = (target, url) => target + new URL(url).search;
 export const newToken = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 const headersOf = ({ key, type, token }) =>
-  Object.entries({ Authorization: key && `Bearer ${key}`, "Content-Type": type, "Idempotency-Key": token }).filter(
-    ([, value]) => value,
-  );
+  Object.entries({
+    Authorization: key && `Bearer ${key}`,
+    "Content-Type": type,
+    "Idempotency-Key": token,
+  }).filter(([, value]) => value);
 
 /** A `status` of 0 means that there was no answer. Whichever call finds the key refused says so to the page. */
 function failure(status, body, key) {

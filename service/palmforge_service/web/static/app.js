@@ -13,9 +13,16 @@ import { modelView } from "./views/model.js";
 import { kindsView, newJobView } from "./views/new-job.js";
 
 /** The end of a form's address is a field, its value, another field, and so on. */
-const pairs = (parts) => Object.fromEntries(parts.flatMap((part, place) => (place % 2 ? [[parts[place - 1], part]] : [])));
-const listOrOne = (list, one) => (signal, id, ...rest) => (id ? one(signal, id, pairs(rest)) : list(signal));
-const formOf = (view) => (signal, ...rest) => view(signal, pairs(rest));
+const pairs = (parts) =>
+  Object.fromEntries(parts.flatMap((part, place) => (place % 2 ? [[parts[place - 1], part]] : [])));
+const listOrOne =
+  (list, one) =>
+  (signal, id, ...rest) =>
+    id ? one(signal, id, pairs(rest)) : list(signal);
+const formOf =
+  (view) =>
+  (signal, ...rest) =>
+    view(signal, pairs(rest));
 
 const VIEWS = new Map([
   ["generate", formOf(generateView)],
@@ -34,7 +41,8 @@ let [leaving, asking] = [null, false];
 
 async function addressed(signal) {
   const [name, ...rest] = (location.hash.slice(2) || "generate").split("/");
-  for (const item of document.querySelectorAll("nav a")) item.ariaCurrent = item.hash === `#/${name}` ? "page" : null;
+  for (const item of document.querySelectorAll("nav a"))
+    item.ariaCurrent = item.hash === `#/${name}` ? "page" : null;
   if (!VIEWS.has(name)) return [heading("There is no such page"), quiet(link("Generate palms", "generate"))];
   try {
     return await VIEWS.get(name)(signal, ...rest.map(decodeURIComponent));

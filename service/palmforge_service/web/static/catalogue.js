@@ -14,7 +14,9 @@ export const partsOf = (spec) => (spec.dataset ? [spec.dataset] : (spec.datasets
 
 /** What a job is about, in a few words. */
 export function subjectOf({ input }, stock) {
-  const datasets = partsOf(input).map((part) => stock.name(idOf(part))).join(" + ");
+  const datasets = partsOf(input)
+    .map((part) => stock.name(idOf(part)))
+    .join(" + ");
   const how = input.method ?? input.backbone ?? (input.model && stock.name(input.model));
   const what = [how, datasets].filter(Boolean).join(" on ");
   return [input.name, what].filter(Boolean).join(" · ");

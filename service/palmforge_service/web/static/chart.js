@@ -34,7 +34,10 @@ export function lineChart(series, { xLabel, yLabel, logX = false }) {
     points.map(([x]) => x),
     logX,
   );
-  const yTicks = ticksOf([...points.map(([, y]) => y), ...series.flatMap(({ bars = [] }) => bars.flat())], false);
+  const yTicks = ticksOf(
+    [...points.map(([, y]) => y), ...series.flatMap(({ bars = [] }) => bars.flat())],
+    false,
+  );
   const floor = HEIGHT - BOTTOM;
   const [toX, toY] = [scale(xTicks, LEFT, WIDTH - RIGHT), scale(yTicks, floor, TOP)];
   const picture = svg(
@@ -51,7 +54,12 @@ export function lineChart(series, { xLabel, yLabel, logX = false }) {
     text((LEFT + WIDTH - RIGHT) / 2, HEIGHT - 8, "middle", xLabel),
     text(-(TOP + floor) / 2, 14, "middle", yLabel, { transform: "rotate(-90)" }),
     series.map(({ x, bars = [] }, number) =>
-      bars.map((bar, place) => stroke(number, bar.map((y) => [toX(x[place]), toY(y)]))),
+      bars.map((bar, place) =>
+        stroke(
+          number,
+          bar.map((y) => [toX(x[place]), toY(y)]),
+        ),
+      ),
     ),
     // The first point is doubled, so that a lone one shows as a dot.
     lines.map((line, number) =>

@@ -20,7 +20,12 @@ export const empty = (...children) => h("p", { class: "empty" }, children);
 export const badge = (word, style = word) => h("span", { class: `badge ${style}` }, word);
 export const alertBox = (message) => h("p", { class: "alert", role: "alert" }, message);
 export const notice = (...children) => h("p", { class: "notice" }, children);
-export const bullets = (items) => h("ul", {}, items.map((item) => h("li", {}, item)));
+export const bullets = (items) =>
+  h(
+    "ul",
+    {},
+    items.map((item) => h("li", {}, item)),
+  );
 export const card = (title, ...children) =>
   h("section", { class: "card stack" }, title && h("h2", {}, title), children);
 

@@ -30,14 +30,19 @@ function python(...lines) {
   );
 }
 
-const FILES = { import: "photos.zip", "model-registration": "model.zip", "dataset-registration": "palms.tar" };
+const FILES = {
+  import: "photos.zip",
+  "model-registration": "model.zip",
+  "dataset-registration": "palms.tar",
+};
 
 /** Used again with other photos, a collection that the gateway made up would merge their labels. */
 export const reusable = ({ collection, ...input }) =>
   Object.fromEntries(
-    Object.entries({ ...input, collection: /^collection-[0-9a-f]+$/.test(collection) ? null : collection }).filter(
-      ([, value]) => value !== null && value !== undefined,
-    ),
+    Object.entries({
+      ...input,
+      collection: /^collection-[0-9a-f]+$/.test(collection) ? null : collection,
+    }).filter(([, value]) => value !== null && value !== undefined),
   );
 
 export function jobCode({ name, target }, input) {
@@ -50,15 +55,19 @@ export function jobCode({ name, target }, input) {
     const flags = [`-X POST -T ${file}`, ...(field === "labels" ? ["-H 'Content-Type: text/csv'"] : [])];
     return `# Put the id that this gives in place of ${mark(field)}.\n${curl("v1/uploads", ...flags)}`;
   };
-  const body = JSON.stringify({ ...spec, ...Object.fromEntries(files.map(([field]) => [field, mark(field)])) });
+  const body = JSON.stringify({
+    ...spec,
+    ...Object.fromEntries(files.map(([field]) => [field, mark(field)])),
+  });
   const argument = ([field, value]) => {
     const file = new Map(files).get(field);
     return `    ${field}=${file ? `client.upload(${literal(file)}).id` : literal(value)},`;
   };
   return {
-    curl: [...files.map(send), curl(target, "-H 'Content-Type: application/json'", `-d ${quoted(body)}`)].join(
-      "\n\n",
-    ),
+    curl: [
+      ...files.map(send),
+      curl(target, "-H 'Content-Type: application/json'", `-d ${quoted(body)}`),
+    ].join("\n\n"),
     Python: python(
       "job = client.run(",
       `    ${literal(name)},`,
@@ -69,7 +78,8 @@ export function jobCode({ name, target }, input) {
   };
 }
 
-export const command = (verb, id, out) => `palmforge ${verb} ${id} --out ${out} --server ${quoted(gateway())}`;
+export const command = (verb, id, out) =>
+  `palmforge ${verb} ${id} --out ${out} --server ${quoted(gateway())}`;
 
 export const datasetCode = (id) => ({
   Command: command("download", id, "palms"),

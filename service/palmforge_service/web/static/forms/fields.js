@@ -18,7 +18,9 @@ const YES_NO = [
 let serial = 0;
 
 const listed = (form) =>
-  form.type === "boolean" ? YES_NO : [form.enum ?? form.const ?? []].flat().map((each) => [each, String(each)]);
+  form.type === "boolean"
+    ? YES_NO
+    : [form.enum ?? form.const ?? []].flat().map((each) => [each, String(each)]);
 const tight = (...children) => h("div", { class: "stack tight" }, children);
 
 /** `place` is `{value, set}`, with the form's `stock` of datasets and models and its `wording`. */
@@ -32,9 +34,12 @@ function control(property, hint, place) {
     return plain ? lines(hint, place) : rows(array, hint, place);
   }
   if (refersTo(property)) return object ? part(object, hint, place) : reference(hint, place);
-  if (choices.length) return object ? namedOrCustom(choices, object, hint, place) : select(choices, hint, place);
+  if (choices.length)
+    return object ? namedOrCustom(choices, object, hint, place) : select(choices, hint, place);
   if (object) return group(object, hint, place);
-  return ["string", "integer", "number"].includes(forms[0].type) ? textbox(forms[0], hint, place) : json(hint, place);
+  return ["string", "integer", "number"].includes(forms[0].type)
+    ? textbox(forms[0], hint, place)
+    : json(hint, place);
 }
 
 /** One that has been deleted stays chosen, and is refused, so that no other takes its place unseen. */
@@ -60,8 +65,17 @@ function part({ properties: { dataset: _, ...properties } }, hint, place) {
   const values = typeof place.value === "string" ? { dataset: place.value } : { ...place.value };
   const set = (changed) => place.set(Object.assign(values, changed));
   const which = reference(hint, { ...place, value: values.dataset, set: (dataset) => set({ dataset }) });
-  const rest = group({ properties }, {}, { ...place, value: values, set: ({ dataset: _, ...others }) => set(others) });
-  const more = h("details", { open: Boolean(values.subset) }, h("summary", {}, "Use only a part"), rest.element);
+  const rest = group(
+    { properties },
+    {},
+    { ...place, value: values, set: ({ dataset: _, ...others }) => set(others) },
+  );
+  const more = h(
+    "details",
+    { open: Boolean(values.subset) },
+    h("summary", {}, "Use only a part"),
+    rest.element,
+  );
   return {
     element: tight(which.element, more),
     input: which.input,
@@ -94,7 +108,11 @@ function namedOrCustom(choices, schema, hint, place) {
 
 function rows({ items, maxItems = Infinity }, hint, place) {
   const [list, entries, noun] = [tight(), [], hint.label.replace(/s$/, "")];
-  const more = h("button", { type: "button", onclick: () => (add().input?.focus(), changed()) }, `Add ${noun.toLowerCase()}`);
+  const more = h(
+    "button",
+    { type: "button", onclick: () => (add().input?.focus(), changed()) },
+    `Add ${noun.toLowerCase()}`,
+  );
   const keep = () => place.set(entries.map((entry) => entry.value));
   function changed() {
     keep();
@@ -128,7 +146,10 @@ function rows({ items, maxItems = Infinity }, hint, place) {
       entries.forEach(({ made, remove }, number) => {
         const label = number ? `${noun} ${number + 1}` : noun;
         made.input?.setAttribute("aria-label", label);
-        Object.assign(remove, { ariaLabel: `Remove ${label.toLowerCase()}`, hidden: hint.required && entries.length < 2 });
+        Object.assign(remove, {
+          ariaLabel: `Remove ${label.toLowerCase()}`,
+          hidden: hint.required && entries.length < 2,
+        });
         made.update?.(next);
       });
     },
@@ -140,20 +161,30 @@ function field(name, property, hint, place) {
   const text = hint.help ?? property.description;
   const help = text ? h("small", { id: `${id}-help` }, place.wording.sentence(text)) : null;
   if (!made.input) {
-    return { ...made, element: h("fieldset", { class: "field wide" }, h("legend", {}, hint.label), help, made.element) };
+    return {
+      ...made,
+      element: h("fieldset", { class: "field wide" }, h("legend", {}, hint.label), help, made.element),
+    };
   }
   Object.assign(made.input, { id, name });
   if (help) made.input.setAttribute("aria-describedby", help.id);
   const label = h("label", { for: id }, hint.label);
-  return { ...made, element: h("div", { class: made.wide ? "field wide" : "field" }, label, made.element, help) };
+  return {
+    ...made,
+    element: h("div", { class: made.wide ? "field wide" : "field" }, label, made.element, help),
+  };
 }
 
 /** Controls for an object, which keep `values` up to date. `read` gives what is to be sent. */
 export function fields(schema, values, place) {
-  const holders = new Map(Object.keys(schema.properties).map((name) => [name, h("div", { class: "contents" })]));
+  const holders = new Map(
+    Object.keys(schema.properties).map((name) => [name, h("div", { class: "contents" })]),
+  );
   const [made, drawn] = [new Map(), new Map()];
   function read() {
-    const entries = [...made].map(([name, each]) => [name, each?.read()]).filter(([, value]) => value !== undefined);
+    const entries = [...made]
+      .map(([name, each]) => [name, each?.read()])
+      .filter(([, value]) => value !== undefined);
     return entries.length ? Object.fromEntries(entries) : undefined;
   }
   /** A field is drawn again only if its hint has changed, so the one in use keeps the focus. */
@@ -175,7 +206,7 @@ export function fields(schema, values, place) {
   }
   /** Hiding one field can change the hints of others, so this goes on until nothing changes. */
   function update(rules = () => ({})) {
-    for (let changed = true; changed; ) {
+    for (let changed = true; changed;) {
       const hints = rules(made.size ? (read() ?? {}) : values);
       changed = [...holders.keys()].map((name) => apply(name, hints[name])).includes(true);
     }

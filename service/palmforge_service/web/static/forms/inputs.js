@@ -24,9 +24,16 @@ export function select(choices, { required, preset, unset = "Default" }, { value
 
 export function textbox(form, { required, preset, minimum = form.minimum }, { value, set }) {
   const numeric = form.type !== "string";
-  const bounds = { type: "number", min: minimum, max: form.maximum, step: form.type === "integer" ? 1 : "any" };
+  const bounds = {
+    type: "number",
+    min: minimum,
+    max: form.maximum,
+    step: form.type === "integer" ? 1 : "any",
+  };
   const element = h("input", { ...(numeric && bounds), required, value, placeholder: preset });
-  return watched(element, set, () => (element.value === "" ? undefined : numeric ? element.valueAsNumber : element.value));
+  return watched(element, set, () =>
+    element.value === "" ? undefined : numeric ? element.valueAsNumber : element.value,
+  );
 }
 
 export function lines({ required }, { value = [], set }) {

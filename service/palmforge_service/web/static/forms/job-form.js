@@ -21,7 +21,9 @@ const same = (first, second) => JSON.stringify(first) === JSON.stringify(second)
 
 /** Where a spec takes one dataset or several, the form has only the list. */
 function formSchema({ properties, required = [] }, added) {
-  const kept = Object.entries(properties).filter(([name]) => !(`${name}s` in properties && refersTo(properties[name])));
+  const kept = Object.entries(properties).filter(
+    ([name]) => !(`${name}s` in properties && refersTo(properties[name])),
+  );
   const needed = kept.some(([name]) => name === "datasets") ? ["datasets"] : [];
   return { properties: { ...Object.fromEntries(kept), ...added }, required: [...required, ...needed] };
 }
@@ -54,7 +56,12 @@ function submitter(kind) {
 }
 
 /** `given` fills in fields. `onChange` hears of each new spec, and `actions` are further buttons. */
-export async function jobForm(signal, name, given, { onChange = () => {}, actions = [], alert = alertBox() } = {}) {
+export async function jobForm(
+  signal,
+  name,
+  given,
+  { onChange = () => {}, actions = [], alert = alertBox() } = {},
+) {
   const [described, stock] = await Promise.all([describe(), catalogue()]);
   const [kind, rules] = [described.kinds.get(name), rulesOf(name)];
   if (!kind) throw new Error("There is no such kind of job.");
@@ -79,7 +86,11 @@ export async function jobForm(signal, name, given, { onChange = () => {}, action
   const read = () => rules.finish(made.read() ?? {}, world);
   function hints(now) {
     const own = rules.hints(now, world);
-    const hint = (field) => ({ label: wording.label(field), control: pickers[field] && (() => pickers[field]), ...own[field] });
+    const hint = (field) => ({
+      label: wording.label(field),
+      control: pickers[field] && (() => pickers[field]),
+      ...own[field],
+    });
     return Object.fromEntries(Object.keys(schema.properties).map((field) => [field, hint(field)]));
   }
   made.update(hints);
@@ -111,7 +122,12 @@ export async function jobForm(signal, name, given, { onChange = () => {}, action
 
   const names = [...made.holders.keys()];
   const main = rules.main?.filter((field) => names.includes(field)) ?? names;
-  const grid = (some) => h("div", { class: "fields" }, some.map((field) => made.holders.get(field)));
+  const grid = (some) =>
+    h(
+      "div",
+      { class: "fields" },
+      some.map((field) => made.holders.get(field)),
+    );
   const rest = names.filter((field) => !main.includes(field));
   const element = h(
     "form",

@@ -42,12 +42,16 @@ function picker(inputs, { earlier, type, pack }) {
 function archiveOf(files) {
   if (!files.length) throw new Error("Choose an archive, some files or a folder.");
   const archives = files.filter((file) => !file.webkitRelativePath && ARCHIVE.test(file.name));
-  if (archives.length && files.length > 1) throw new Error("Choose one archive by itself, or only other files.");
+  if (archives.length && files.length > 1)
+    throw new Error("Choose one archive by itself, or only other files.");
   return archives[0] ?? tarOf(files);
 }
 
 export function archivePicker(earlier) {
-  const inputs = [h("input", { type: "file", multiple: true }), h("input", { type: "file", webkitdirectory: true })];
+  const inputs = [
+    h("input", { type: "file", multiple: true }),
+    h("input", { type: "file", webkitdirectory: true }),
+  ];
   const made = picker(inputs, { earlier, type: "application/octet-stream", pack: archiveOf });
   const labelled = ["A zip, a tar or files", "Or a folder"].map((text, place) =>
     h("label", { class: "field" }, text, inputs[place]),

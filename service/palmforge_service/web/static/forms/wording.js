@@ -14,7 +14,14 @@ export function wordingOf(kind, { methods }, stock) {
   const label = (name) => labels[name] ?? words(name);
   function reword(found, ...rest) {
     const { at, code, id, bare } = rest.at(-1);
-    if (at) return names.has(at.split(".")[0]) ? at.split(".").filter((name) => names.has(name)).map(label).join(" › ") : at;
+    if (at)
+      return names.has(at.split(".")[0])
+        ? at
+            .split(".")
+            .filter((name) => names.has(name))
+            .map(label)
+            .join(" › ")
+        : at;
     if (code) return names.has(code) ? `“${label(code)}”` : code;
     if (id) return stock.find(id)?.name ? `“${stock.name(id)}”` : id;
     return names.has(bare) ? label(bare).toLowerCase() : found;

@@ -15,7 +15,11 @@ const score = (value) => value?.toFixed(4) ?? "–";
 
 export function evaluationResult({ input, output: scores }, { stock, wording }) {
   const { intervals, conditions = {}, by = {}, worst_pairs: worst = {}, notes = [] } = scores;
-  const rate = ([far, tar]) => [far, [percent(tar), " ", h("small", {}, range(intervals.tar_at_far[far]))], score(scores.thresholds?.[far])];
+  const rate = ([far, tar]) => [
+    far,
+    [percent(tar), " ", h("small", {}, range(intervals.tar_at_far[far]))],
+    score(scores.thresholds?.[far]),
+  ];
   const rates = Object.entries(scores.tar_at_far).map(rate);
   const summary = card(
     "Scores",
@@ -36,19 +40,27 @@ export function evaluationResult({ input, output: scores }, { stock, wording }) 
     ["Two palms, most alike", worst.impostor],
   ].flatMap(([title, some]) => (some?.length ? [pairsCard(title, some, stock)] : []));
   return [
-    columns(summary, card("ROC curve", rocChart([["ROC", scores.roc]]), link("Compare with other evaluations", "compare"))),
+    columns(
+      summary,
+      card("ROC curve", rocChart([["ROC", scores.roc]]), link("Compare with other evaluations", "compare")),
+    ),
     Object.keys(conditions).length > 0 && conditionsCard(scores),
     Object.entries(by).map(([column, groups]) => groupsCard(column, groups, scores, stock)),
     pairs.length > 0 && columns(pairs),
   ];
 }
 
-const atThreshold = ({ operating_point: point }) => quiet(`Accepts are at the threshold ${score(point.threshold)}.`);
+const atThreshold = ({ operating_point: point }) =>
+  quiet(`Accepts are at the threshold ${score(point.threshold)}.`);
 
 function conditionsCard(scores) {
   const cells = ([name, { tar, far, eer, top1 }]) => [name, ...[tar, far, eer, top1].map(percent)];
   const rows = [["As they are", scores], ...Object.entries(scores.conditions)].map(cells);
-  return card("By condition", table(["Photos", "True accepts", "False accepts", "EER", "Top-1"], rows), atThreshold(scores));
+  return card(
+    "By condition",
+    table(["Photos", "True accepts", "False accepts", "EER", "Top-1"], rows),
+    atThreshold(scores),
+  );
 }
 
 function groupsCard(column, groups, scores, stock) {
@@ -65,6 +77,17 @@ function groupsCard(column, groups, scores, stock) {
 function pairsCard(title, pairs, stock) {
   const several = new Set(pairs.flatMap(({ images }) => images.map(({ dataset }) => dataset))).size > 1;
   const name = ({ dataset, path, identity, sample }) =>
-    h("div", {}, path || `Identity ${identity}, sample ${sample}`, several && h("small", {}, ` ${stock.name(dataset)}`));
-  return card(title, table(["Images", "Score"], pairs.map((pair) => [pair.images.map(name), score(pair.score)])));
+    h(
+      "div",
+      {},
+      path || `Identity ${identity}, sample ${sample}`,
+      several && h("small", {}, ` ${stock.name(dataset)}`),
+    );
+  return card(
+    title,
+    table(
+      ["Images", "Score"],
+      pairs.map((pair) => [pair.images.map(name), score(pair.score)]),
+    ),
+  );
 }

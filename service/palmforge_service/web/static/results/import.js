@@ -26,8 +26,13 @@ const LISTS = [
 export const importResult = ({ output }, { wording }) =>
   card(
     "Photos",
-    figures(...[...ALWAYS, ...IF_ANY.filter((name) => output[name])].map((name) => [words(name), count(output[name])])),
-    output.labels && quiet(wording.sentence(`Labels: ${output.labels}. `), output.label_check),
+    figures(
+      ...[...ALWAYS, ...IF_ANY.filter((name) => output[name])].map((name) => [
+        words(name),
+        count(output[name]),
+      ]),
+    ),
+    output.labels && quiet(wording.sentence(`Labels from ${output.labels}. `), output.label_check),
   );
 
 /** The lists are files of the job, which a failed import has too. */

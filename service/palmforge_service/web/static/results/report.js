@@ -27,7 +27,12 @@ const FIGURES = [
 const LEAKS = [
   ["Similarity to the nearest training palm", "synthetic.mean", "unseen.mean", fixed(3)],
   ["Images with a patch of a training palm", "pieces.synthetic_share", "pieces.unseen_share", percent],
-  ["Distance to the nearest training outline", "outlines.synthetic_distance", "outlines.unseen_distance", fixed(2)],
+  [
+    "Distance to the nearest training outline",
+    "outlines.synthetic_distance",
+    "outlines.unseen_distance",
+    fixed(2),
+  ],
 ];
 
 const at = (record, route) => route.split(".").reduce((part, name) => part?.[name], record) ?? null;
@@ -38,7 +43,9 @@ export function reportCard(report, jobId, { signal, stock }) {
   const { verdict, findings, real, leakage, closest_pairs: pairs, notes } = report;
   const rows = [
     ...FIGURES.flatMap(([label, route, format]) => beside(label, at(report, route), at(real, route), format)),
-    ...LEAKS.flatMap(([label, own, unseen, format]) => beside(label, at(leakage, own), at(leakage, unseen), format)),
+    ...LEAKS.flatMap(([label, own, unseen, format]) =>
+      beside(label, at(leakage, own), at(leakage, unseen), format),
+    ),
   ];
   const pair = ({ identities: both, similarity, picture: name }) => {
     const caption = `Identities ${both.join(" and ")}`;
@@ -55,6 +62,9 @@ export function reportCard(report, jobId, { signal, stock }) {
       real && ` The real palms are ${real.source.split(", ").map(stock.name).join(", ")}.`,
     ),
     notes.map((note) => quiet(note.replaceAll("`", ""))),
-    pairs.length > 0 && [h("h3", {}, "The closest pairs"), h("div", { class: "gallery pairs" }, pairs.map(pair))],
+    pairs.length > 0 && [
+      h("h3", {}, "The closest pairs"),
+      h("div", { class: "gallery pairs" }, pairs.map(pair)),
+    ],
   );
 }

@@ -54,7 +54,9 @@ export function studyResult({ output }, { wording }) {
       card(
         errors,
         table(["Trained on", `Under ${condition}`, "As they are"], output.arms.map(cells)),
-        quiet(`Trained on ${count(people.trained)} people, and tested on ${count(people.held_back)} others. Intervals are 95%.`),
+        quiet(
+          `Trained on ${count(people.trained)} people, and tested on ${count(people.held_back)} others. Intervals are 95%.`,
+        ),
       ),
     ),
   ];

@@ -24,17 +24,26 @@ function titleOf({ input }, stock) {
 }
 
 export async function compareView() {
-  const [jobs, stock] = await Promise.all([newest("jobs", { kind: "evaluation", status: "succeeded" }), catalogue()]);
+  const [jobs, stock] = await Promise.all([
+    newest("jobs", { kind: "evaluation", status: "succeeded" }),
+    catalogue(),
+  ]);
   const top = heading(
     "Compare",
     "Curves are comparable on one dataset and protocol.",
     linkButton("Evaluate a recogniser", "new", "evaluation"),
   );
   if (!jobs.length) return [top, card(null, empty("No evaluation has finished yet."))];
-  const titles = new Map(distinct(jobs.map((job) => titleOf(job, stock))).map((title, place) => [jobs[place], title]));
+  const titles = new Map(
+    distinct(jobs.map((job) => titleOf(job, stock))).map((title, place) => [jobs[place], title]),
+  );
   const [chosen, chart] = [new Set(jobs.slice(0, 3)), stack()];
   const draw = () =>
-    fill(chart, rocChart([...chosen].map((job) => [titles.get(job), job.output.roc])) ?? empty("Tick the evaluations to draw."));
+    fill(
+      chart,
+      rocChart([...chosen].map((job) => [titles.get(job), job.output.roc])) ??
+        empty("Tick the evaluations to draw."),
+    );
   const tick = (job) => (event) => {
     if (!event.target.checked) chosen.delete(job);
     else if (chosen.size < MOST_SERIES) chosen.add(job);
@@ -42,7 +51,12 @@ export async function compareView() {
     draw();
   };
   const cells = (job) => [
-    h("label", { class: "row" }, h("input", { type: "checkbox", checked: chosen.has(job), onchange: tick(job) }), titles.get(job)),
+    h(
+      "label",
+      { class: "row" },
+      h("input", { type: "checkbox", checked: chosen.has(job), onchange: tick(job) }),
+      titles.get(job),
+    ),
     percent(job.output.eer),
     ...["1e-3", "1e-4"].map((far) => percent(job.output.tar_at_far[far] ?? null)),
     link(moment(job.created_at), "jobs", job.id),

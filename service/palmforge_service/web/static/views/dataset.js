@@ -4,7 +4,24 @@ import { get, path, request, signed, unlessMissing } from "../api.js";
 import { catalogue } from "../catalogue.js";
 import { fill, h } from "../dom.js";
 import { count, moment, nameOf, size } from "../format.js";
-import { alertBox, announce, bullets, button, card, columns, facts, figures, go, heading, link, linkButton, quiet, row, saveUrl, stack } from "../parts.js";
+import {
+  alertBox,
+  announce,
+  bullets,
+  button,
+  card,
+  columns,
+  facts,
+  figures,
+  go,
+  heading,
+  link,
+  linkButton,
+  quiet,
+  row,
+  saveUrl,
+  stack,
+} from "../parts.js";
 import { reportCard } from "../results/report.js";
 import { codeCard, command, datasetCode } from "../snippets.js";
 
@@ -49,7 +66,9 @@ export async function datasetView(signal, key) {
       ? codeCard(
           "Identities",
           { Command: command("crops", id, "crops") },
-          quiet("Real palms, and pieces of them, are private and never shown. This copies them to your own machine."),
+          quiet(
+            "Real palms, and pieces of them, are private and never shown. This copies them to your own machine.",
+          ),
         ).element
       : card("Identities", await browser(dataset)),
     report && reportCard(report, report.job, { signal, stock }),
@@ -72,7 +91,11 @@ const sizesOf = ({ identities, samples, unlabelled, channels, bytes, shards, ...
   figures(
     ["Identities", count(identities)],
     ["Images", count(samples), unlabelled > 0 && `${count(unlabelled)} unlabelled`],
-    ["Format", `${dataset.size} px`, `${channels === 1 ? "grey" : "colour"} ${dataset.image_format.toUpperCase()}`],
+    [
+      "Format",
+      `${dataset.size} px`,
+      `${channels === 1 ? "grey" : "colour"} ${dataset.image_format.toUpperCase()}`,
+    ],
     ["Size", size(bytes), `${count(shards)} ${shards === 1 ? "shard" : "shards"}`],
   );
 
@@ -87,20 +110,32 @@ const tracesOf = (deleted, stock) =>
 function downloadCard({ id, bytes }) {
   const [alert, archive] = [alertBox(), path("datasets", id, "archive")];
   const save = async () => saveUrl(signed(archive, (await get(`${archive}/link`)).url), `${id}.tar`);
-  const offer = row(button("Download", alert, save), h("small", {}, `The whole folder, as one tar of ${size(bytes)}.`));
+  const offer = row(
+    button("Download", alert, save),
+    h("small", {}, `The whole folder, as one tar of ${size(bytes)}.`),
+  );
   return codeCard("Download it all", datasetCode(id), offer, alert).element;
 }
 
 async function browser({ id, identities }) {
   const [alert, gallery, note] = [alertBox(), h("div", { class: "gallery" }), quiet()];
-  const number = h("input", { type: "number", min: 0, max: identities - 1, required: true, "aria-label": "Identity" });
+  const number = h("input", {
+    type: "number",
+    min: 0,
+    max: identities - 1,
+    required: true,
+    "aria-label": "Identity",
+  });
   let wanted;
   async function show(identity) {
     const base = path("datasets", id, "identities", identity);
     const mine = (wanted = get(`${base}?limit=${MOST_IMAGES}`));
     [number.value, alert.textContent] = [identity, ""];
     // The places stay, so that the page does not jump, but no longer show the identity before.
-    fill(gallery, [...gallery.children].map(() => h("div")));
+    fill(
+      gallery,
+      [...gallery.children].map(() => h("div")),
+    );
     try {
       const images = await mine;
       if (mine !== wanted) return;
@@ -112,7 +147,8 @@ async function browser({ id, identities }) {
       if (mine === wanted) alert.textContent = error.message;
     }
   }
-  const move = (by) => show((((Math.trunc(number.valueAsNumber || 0) + by) % identities) + identities) % identities);
+  const move = (by) =>
+    show((((Math.trunc(number.valueAsNumber || 0) + by) % identities) + identities) % identities);
   const step = (text, by) => h("button", { type: "button", onclick: () => move(by) }, text);
   number.addEventListener("change", () => number.reportValidity() && move(0));
   await show(0);

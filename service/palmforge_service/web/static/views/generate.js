@@ -27,9 +27,17 @@ export async function generateView(signal, given) {
     shown = current;
     if (current) {
       const others = !spec.extend && button("Other palms", alert, () => preview(true));
-      fill(sheet, picture(current.image, "Contact sheet of the preview", signal), row(quiet("One identity a row."), others));
+      fill(
+        sheet,
+        picture(current.image, "Contact sheet of the preview", signal),
+        row(quiet("One identity a row."), others),
+      );
     } else if (isPrivate(spec)) fill(sheet, empty("Pieces of real palms are private, and are never shown."));
-    else fill(sheet, empty(`${last ? "The settings have changed. " : ""}Preview shows the first palms of this spec.`));
+    else
+      fill(
+        sheet,
+        empty(`${last ? "The settings have changed. " : ""}Preview shows the first palms of this spec.`),
+      );
   }
 
   async function preview(afresh = false) {

@@ -17,6 +17,15 @@ export async function importView(signal, { job, ...given }) {
   const form = await jobForm(signal, "import", { ...earlier, ...given });
   return [
     heading(form.title, "Your own palms, to train and evaluate on.", linkButton("Uploads", "uploads")),
-    columns(form.element, stack(card("Labels", HELP.map((text) => quiet(text))), form.code)),
+    columns(
+      form.element,
+      stack(
+        card(
+          "Labels",
+          HELP.map((text) => quiet(text)),
+        ),
+        form.code,
+      ),
+    ),
   ];
 }

@@ -6,7 +6,21 @@ import { lineChart } from "../chart.js";
 import { fill, h, slot } from "../dom.js";
 import { count, decimal, duration, moment, words } from "../format.js";
 import { wordingOf } from "../forms/wording.js";
-import { alertBox, badge, button, card, columns, facts, heading, linkButton, notice, picture, quiet, row, stack } from "../parts.js";
+import {
+  alertBox,
+  badge,
+  button,
+  card,
+  columns,
+  facts,
+  heading,
+  linkButton,
+  notice,
+  picture,
+  quiet,
+  row,
+  stack,
+} from "../parts.js";
 import { evaluationResult } from "../results/evaluation.js";
 import { importResult, skippedCards } from "../results/import.js";
 import { reportCard } from "../results/report.js";
@@ -30,7 +44,12 @@ export async function jobView(signal, id) {
   let [job, described, stock] = await Promise.all([get(path("jobs", id)), describe(), catalogue()]);
   const kind = described.kinds.get(job.kind === "preview" ? "synthesis" : job.kind);
   const wording = wordingOf(kind, described, stock);
-  const [alert, outage, bar, counts] = [alertBox(), alertBox(), h("progress", { "aria-label": "Progress" }), quiet()];
+  const [alert, outage, bar, counts] = [
+    alertBox(),
+    alertBox(),
+    h("progress", { "aria-label": "Progress" }),
+    quiet(),
+  ];
   const view = { signal, stock, wording, alert };
 
   const [status, curves, result] = [
@@ -44,7 +63,10 @@ export async function jobView(signal, id) {
     waiting && notice(waiting),
   ]);
   const sheet = slot(({ name }) =>
-    card("Generated images", picture(path("jobs", id, "files", name), "The generator's latest images", signal)),
+    card(
+      "Generated images",
+      picture(path("jobs", id, "files", name), "The generator's latest images", signal),
+    ),
   );
   const skipped = stack();
   const links = slot(({ dataset, model }) =>
@@ -94,7 +116,7 @@ export async function jobView(signal, id) {
   /** An answer that was asked for before a cancel or a retry is out of date, and is dropped. */
   async function follow(first) {
     const mine = (following = {});
-    if (await show(first)) return;
+    if (await show(first).catch(() => false)) return;
     poll(signal, outage, async () => {
       const now = await get(path("jobs", id));
       return mine !== following || show(now);
@@ -113,7 +135,8 @@ export async function jobView(signal, id) {
   ];
 }
 
-const isPlanning = ({ status, progress }) => status === "running" && !progress.completed && "planned" in progress.details;
+const isPlanning = ({ status, progress }) =>
+  status === "running" && !progress.completed && "planned" in progress.details;
 
 function shareDone(job) {
   const { total, completed, details } = job.progress;
@@ -126,10 +149,17 @@ function progressLine(job) {
   const { total, completed, rate, eta_seconds: eta, details } = progress;
   const left = (seconds) => seconds && `${duration(seconds)} left`;
   const running = status === "running";
-  let parts = [total && `${count(completed)} of ${count(total)}`, running && [details.stage, rate && `${decimal(rate)} a second`, left(eta)]];
+  let parts = [
+    total && `${count(completed)} of ${count(total)}`,
+    running && [details.stage, rate && `${decimal(rate)} a second`, left(eta)],
+  ];
   // A study counts the seconds of its budget.
   if (kind === "study") parts = [running && [details.stage, left(total - completed)]];
-  if (isPlanning(job)) parts = [`Planning: ${count(details.planned)} of ${count(details.identities)} identities`, left(details.eta_seconds)];
+  if (isPlanning(job))
+    parts = [
+      `Planning: ${count(details.planned)} of ${count(details.identities)} identities`,
+      left(details.eta_seconds),
+    ];
   const took = started && ended && `in ${duration((new Date(ended) - new Date(started)) / 1000)}`;
   return [...parts, took].flat().filter(Boolean).join(" · ");
 }

@@ -25,7 +25,9 @@ async function listing(signal, noun, { headings, cells, none, changing = () => f
     // A link that has the focus is found again in the new table.
     const focused = list.element.contains(document.activeElement) && document.activeElement.href;
     list.show((shown = next).data);
-    [...list.element.querySelectorAll("a")].find((each) => each.href === focused)?.focus({ preventScroll: true });
+    [...list.element.querySelectorAll("a")]
+      .find((each) => each.href === focused)
+      ?.focus({ preventScroll: true });
     [newer.hidden, older.hidden] = [!after, !shown.has_more];
   }
   await load();
@@ -63,7 +65,9 @@ export const datasetsView = async (signal) => [
     headings: ["Dataset", "Origin", "Images", "Identities", "Size", "Created"],
     cells: (each) => [
       link(nameOf(each), "datasets", each.id),
-      each.synthetic ? row(badge(originOf(each), "synthetic"), each.private && badge("private")) : badge("real"),
+      each.synthetic
+        ? row(badge(originOf(each), "synthetic"), each.private && badge("private"))
+        : badge("real"),
       count(each.samples),
       count(each.identities),
       size(each.bytes),
@@ -104,7 +108,10 @@ export const uploadsView = async (signal) => [
         await request("DELETE", path("uploads", id));
         await load();
       }
-      const actions = row(linkButton("Import", "import", "upload", id), button("Delete", alert, remove, "danger"));
+      const actions = row(
+        linkButton("Import", "import", "upload", id),
+        button("Delete", alert, remove, "danger"),
+      );
       return [moment(created), size(bytes), actions, h("small", {}, id)];
     },
     none: "No uploads.",

@@ -4,7 +4,21 @@ import { get, path, request } from "../api.js";
 import { catalogue } from "../catalogue.js";
 import { count, moment, nameOf, size, words } from "../format.js";
 import { hasWeights } from "../forms/rules/shared.js";
-import { alertBox, button, card, columns, facts, go, heading, link, linkButton, quiet, saveFile, stack, table } from "../parts.js";
+import {
+  alertBox,
+  button,
+  card,
+  columns,
+  facts,
+  go,
+  heading,
+  link,
+  linkButton,
+  quiet,
+  saveFile,
+  stack,
+  table,
+} from "../parts.js";
 import { codeCard, modelCode } from "../snippets.js";
 
 const DEPLOYMENT = "deployment.json";
@@ -13,7 +27,8 @@ export async function modelView(signal, key) {
   const [model, stock] = await Promise.all([get(path("models", key)), catalogue()]);
   const [{ id }, alert, generator] = [model, alertBox(), model.kind === "generator"];
   const file = (name) => path("models", id, "files", name);
-  const calibration = model.files.some(({ name }) => name === DEPLOYMENT) && (await get(file(DEPLOYMENT))).calibration;
+  const calibration =
+    model.files.some(({ name }) => name === DEPLOYMENT) && (await get(file(DEPLOYMENT))).calibration;
   const calibrated = Object.keys(calibration?.thresholds ?? {}).length > 0;
   async function remove() {
     if (!confirm(`Delete ${nameOf(model)}? This cannot be undone.`)) return;
@@ -29,7 +44,11 @@ export async function modelView(signal, key) {
     format_version: null,
     population: null,
   });
-  const cells = ({ name, bytes }) => [name, size(bytes), button("Save", alert, () => saveFile(file(name), name, signal))];
+  const cells = ({ name, bytes }) => [
+    name,
+    size(bytes),
+    button("Save", alert, () => saveFile(file(name), name, signal)),
+  ];
   const files = card(
     "Files",
     table(["File", "Size", "Download"], model.files.map(cells)),
@@ -42,7 +61,9 @@ export async function modelView(signal, key) {
     heading(
       nameOf(model),
       words(model.kind),
-      generator ? linkButton("Generate", "generate", "model", id) : linkButton("Evaluate", "new", "evaluation", "model", id),
+      generator
+        ? linkButton("Generate", "generate", "model", id)
+        : linkButton("Evaluate", "new", "evaluation", "model", id),
       hasWeights(model) && linkButton("Fine-tune", "new", `${model.kind}-training`, "model", id),
       !model.starter && button("Delete", alert, remove, "danger"),
     ),
@@ -59,6 +80,11 @@ export async function modelView(signal, key) {
 }
 
 const thresholdsOf = ({ thresholds, people, conditions }) => [
-  table(["False accept rate", "Threshold"], Object.entries(thresholds).map(([far, score]) => [far, score.toFixed(4)])),
-  quiet(`Measured on ${count(people)} people${conditions.length ? `, and under ${conditions.join(" and ")}` : ""}.`),
+  table(
+    ["False accept rate", "Threshold"],
+    Object.entries(thresholds).map(([far, score]) => [far, score.toFixed(4)]),
+  ),
+  quiet(
+    `Measured on ${count(people)} people${conditions.length ? `, and under ${conditions.join(" and ")}` : ""}.`,
+  ),
 ];

@@ -21,9 +21,24 @@ export const importing = {
   verb: "Import",
   labels: { upload: "Photos", source: "Labels from", labels: "Separate table", per_palm: "Photos a palm" },
   added: { source: { type: "string", default: "auto" } },
-  main: ["upload", "kind", "name", "source", "folders", "pattern", "per_palm", "table", "labels", "trust_labels"],
+  main: [
+    "upload",
+    "kind",
+    "name",
+    "source",
+    "folders",
+    "pattern",
+    "per_palm",
+    "table",
+    "labels",
+    "trust_labels",
+  ],
 
-  start: (asked) => ({ ...asked, source: sourceOf(asked), table: asked.table === "none" ? undefined : asked.table }),
+  start: (asked) => ({
+    ...asked,
+    source: sourceOf(asked),
+    table: asked.table === "none" ? undefined : asked.table,
+  }),
 
   hints: ({ kind, source }) => ({
     upload: { help: "" },

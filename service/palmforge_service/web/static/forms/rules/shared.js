@@ -11,7 +11,8 @@ export const isRecognizer = (model) => model.kind === "recognizer";
 export const hasWeights = (model) => model.files.some(({ name }) => name === "model.safetensors");
 
 /** The records of a list of datasets, as far as they still exist. */
-export const recordsOf = (parts = [], stock) => parts.flatMap((part) => (part && stock.find(idOf(part))) ?? []);
+export const recordsOf = (parts = [], stock) =>
+  parts.flatMap((part) => (part && stock.find(idOf(part))) ?? []);
 
 /** The hint of a list of datasets. With `split` false, a part cannot name a protocol of its own. */
 export function parts(keep, split = true) {

@@ -1,10 +1,10 @@
 import { page } from "../../api.js";
 import { isLabelled, parts } from "./shared.js";
 
-/** That of the latest study which found that synthetic palms help. */
+/** That of the latest study, if it found that synthetic palms help. */
 export async function recommendedMethod() {
-  const studies = await page("jobs", { kind: "study", status: "succeeded" });
-  return studies.data.find(({ output }) => output.verdict === "helps")?.output.method;
+  const [latest] = (await page("jobs", { kind: "study", status: "succeeded", limit: 1 })).data;
+  return latest?.output.verdict === "helps" && latest.output.method;
 }
 
 export const study = {

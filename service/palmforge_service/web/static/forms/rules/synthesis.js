@@ -1,7 +1,16 @@
 import { HIDDEN, hide, named } from "./shared.js";
 import { recommendedMethod } from "./study.js";
 
-const TAKEN_OVER = ["method", "model", "samples_per_identity", "seed", "variation", "shard_size", "image_format", "options"];
+const TAKEN_OVER = [
+  "method",
+  "model",
+  "samples_per_identity",
+  "seed",
+  "variation",
+  "shard_size",
+  "image_format",
+  "options",
+];
 
 const optionHints = (card, recipes) => (options) => ({
   donors: { hidden: !card?.real_donors },
@@ -18,7 +27,8 @@ export const synthesis = {
 
   async defaults({ kinds, methods }) {
     const recommended = kinds.has("study") && (await recommendedMethod());
-    const method = recommended in methods ? recommended : kinds.get("synthesis").schema.properties.method.default;
+    const method =
+      recommended in methods ? recommended : kinds.get("synthesis").schema.properties.method.default;
     return { method, identities: 100, samples_per_identity: 20 };
   },
 
@@ -29,20 +39,33 @@ export const synthesis = {
   }),
 
   hints({ method, model, extend }, { methods, stock }) {
-    const extending = { keep: (dataset) => dataset.synthetic && dataset.window, unset: "Nothing: a new dataset" };
+    const extending = {
+      keep: (dataset) => dataset.synthetic && dataset.window,
+      unset: "Nothing: a new dataset",
+    };
     const chosen = methods[method];
     if (extend) {
       const minimum = (stock.find(extend)?.identities ?? 0) + 1;
-      return { ...hide(true, ...TAKEN_OVER), extend: extending, identities: { minimum, help: "In all, with its own." } };
+      return {
+        ...hide(true, ...TAKEN_OVER),
+        extend: extending,
+        identities: { minimum, help: "In all, with its own." },
+      };
     }
     const card = stock.find(model ?? chosen?.starter)?.card;
     return {
       method: { choices: named(Object.keys(methods)), required: true, help: "" },
       model: chosen?.starter
-        ? { keep: (each) => each.card.method === method && each.id !== chosen.starter, unset: chosen.starter, help: "" }
+        ? {
+            keep: (each) => each.card.method === method && each.id !== chosen.starter,
+            unset: chosen.starter,
+            help: "",
+          }
         : HIDDEN,
       extend: extending,
-      options: chosen ? { schema: chosen.options, rules: optionHints(card, chosen.recipes), help: "" } : HIDDEN,
+      options: chosen
+        ? { schema: chosen.options, rules: optionHints(card, chosen.recipes), help: "" }
+        : HIDDEN,
     };
   },
 

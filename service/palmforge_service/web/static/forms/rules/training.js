@@ -14,12 +14,15 @@ const holdingBack = {
   added: {
     held_back: {
       type: "string",
-      description: "Only people who are held back, or another import, can test what is trained on these palms.",
+      description:
+        "Only people who are held back, or another import, can test what is trained on these palms.",
     },
   },
   finish({ held_back: protocol = NOBODY, ...spec }, { stock }) {
     const narrowed = (part) =>
-      stock.find(idOf(part))?.synthetic ? part : { dataset: idOf(part), subset: { ...part.subset, protocol } };
+      stock.find(idOf(part))?.synthetic
+        ? part
+        : { dataset: idOf(part), subset: { ...part.subset, protocol } };
     return protocol === NOBODY ? spec : { ...spec, datasets: spec.datasets?.map(narrowed) };
   },
 };
