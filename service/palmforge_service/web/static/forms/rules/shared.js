@@ -17,8 +17,8 @@ export const recordsOf = (parts = [], stock) =>
 /** The hint of a list of datasets. With `split` false, a part cannot name a protocol of its own. */
 export function parts(keep, split = true) {
   const rules = ({ protocol }) => ({
-    protocol: { hidden: !split, unset: "None" },
-    part: { hidden: !protocol },
+    protocol: { label: "Split", hidden: !split, unset: "None" },
+    part: { label: "Side", hidden: !protocol },
     fold: { hidden: protocol !== "closed-set", required: true },
   });
   return { keep, rules: () => ({ subset: { rules } }) };
