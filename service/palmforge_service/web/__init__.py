@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse, JSONResponse
 
 from palmforge.errors import NotFoundError
 from palmforge_models.methods import METHODS
-from palmforge_models.training.presets import BACKBONES
+from palmforge_models.training.presets import BACKBONES, DEFAULT_BACKBONE
 
 _STATIC = Path(__file__).parent / "static"
 # Named here because the system's table maps `.js` to text on some machines.
@@ -53,4 +53,6 @@ async def _choices(request: Request) -> Response:
         }
         for name, method in METHODS.items()
     }
-    return JSONResponse({"methods": methods, "backbones": list(BACKBONES)}, headers=_HEADERS)
+    backbones = {name: {"whitens": backbone.loss != "centres"} for name, backbone in BACKBONES.items()}
+    choices = {"methods": methods, "backbones": backbones, "default_backbone": DEFAULT_BACKBONE}
+    return JSONResponse(choices, headers=_HEADERS)

@@ -1,5 +1,7 @@
 """Evaluations, reports and studies: asking for them, and reading them."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.browser import (
@@ -46,7 +48,7 @@ def test_people_are_held_back_from_training_and_then_tested_on(page, site, staff
     expect(field(page, "Dataset")).to_have_value(staff)
     enter(page, {"Protocol": "cross-dataset"})
     press(page, "Start")
-    expect(page.get_by_role("alert").first).to_contain_text("Model “Door”")
+    expect(page.get_by_role("alert").first).to_contain_text(re.compile("Model “Door”.* “Hold back”"))
     press(page, "Add condition")
     enter(page, {"Protocol": "open-set-1:1", "Condition": "phone", "Score by": "session"})
     fits("evaluate")

@@ -71,7 +71,8 @@ export async function jobForm(
   const pickers = {};
   const uploads = "upload" in schema.properties;
   for (const field of Object.keys(PICKERS).filter((each) => uploads && each in schema.properties)) {
-    pickers[field] = PICKERS[field](given[field] && (await get(path("uploads", given[field]))));
+    const earlier = given[field] && (await get(path("uploads", given[field])));
+    pickers[field] = PICKERS[field](earlier, schema.required.includes(field));
   }
 
   // A draft gives way to an address that asks for something else, and to new defaults.
@@ -96,6 +97,7 @@ export async function jobForm(
   made.update(hints);
   const code = codeCard("The same in code", jobCode(kind, read()));
   function changed() {
+    alert.textContent = "";
     made.update(hints);
     code.show(jobCode(kind, read()));
     onChange(read());

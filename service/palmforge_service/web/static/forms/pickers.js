@@ -9,7 +9,7 @@ import { tarOf } from "../tar.js";
 const ARCHIVE = /\.(zip|tar|tgz|gz|bz2|xz)$/i;
 
 /** `earlier` is an upload that serves until files are chosen. `pack` makes the body out of them. */
-function picker(inputs, { earlier, type, pack }) {
+function picker(inputs, { earlier, required, type, pack }) {
   let [files, id, token] = [[], earlier?.id, null];
   const bar = h("progress", { hidden: true, "aria-label": "Upload" });
   const kept = earlier && notice(`Already uploaded: ${size(earlier.bytes)}, ${moment(earlier.created_at)}.`);
@@ -36,7 +36,7 @@ function picker(inputs, { earlier, type, pack }) {
     }
   }
   for (const input of inputs) input.addEventListener("input", choose);
-  return { kept, bar, send, read: () => id ?? "chosen" };
+  return { kept, bar, send, read: () => id ?? (required || files.length ? "chosen" : undefined) };
 }
 
 function archiveOf(files) {
@@ -47,12 +47,12 @@ function archiveOf(files) {
   return archives[0] ?? tarOf(files);
 }
 
-export function archivePicker(earlier) {
+export function archivePicker(earlier, required) {
   const inputs = [
     h("input", { type: "file", multiple: true }),
     h("input", { type: "file", webkitdirectory: true }),
   ];
-  const made = picker(inputs, { earlier, type: "application/octet-stream", pack: archiveOf });
+  const made = picker(inputs, { earlier, required, type: "application/octet-stream", pack: archiveOf });
   const labelled = ["A zip, a tar or files", "Or a folder"].map((text, place) =>
     h("label", { class: "field" }, text, inputs[place]),
   );

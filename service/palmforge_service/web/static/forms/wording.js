@@ -8,6 +8,8 @@ import { rulesOf } from "./rules.js";
 const TOKEN =
   /(?<!\w)'[^']*'|"[^"]*"|(?<=^|; )(?<at>[a-z][\w.]*)(?=: )|`(?<code>[^`]+)`|\b(?<id>(?:ds|model)-[0-9a-f]+)\b|\b(?<bare>[a-z]+(?:_[a-z]+)+)\b/g;
 
+const HOLDING_BACK = [/train on an open-set protocol's subset/, "use “Hold back” in training"];
+
 export function wordingOf(kind, { methods }, stock) {
   const schemas = [kind.schema, ...Object.values(methods).map((method) => method.options)];
   const [names, { labels }] = [new Set(schemas.flatMap(namesIn)), rulesOf(kind.name)];
@@ -26,5 +28,5 @@ export function wordingOf(kind, { methods }, stock) {
     if (id) return stock.find(id)?.name ? `“${stock.name(id)}”` : id;
     return names.has(bare) ? label(bare).toLowerCase() : found;
   }
-  return { label, sentence: (text) => text.replace(TOKEN, reword) };
+  return { label, sentence: (text) => text.replace(TOKEN, reword).replace(...HOLDING_BACK) };
 }

@@ -32,7 +32,9 @@ export function evaluationResult({ input, output: scores }, { stock, wording }) 
       `${count(scores.genuine_pairs)} genuine and ${count(scores.impostor_pairs)} impostor pairs`,
       `${scores.across_sessions ? ", across sessions" : ""}, of ${count(scores.people)} people. Intervals are 95%.`,
     ),
-    scores.calibrated && quiet("The thresholds are now in the download of ", stock.link(input.model), "."),
+    scores.calibrated &&
+      rates.length > 0 &&
+      quiet("The thresholds are now in the download of ", stock.link(input.model), "."),
     notes.map((note) => quiet(wording.sentence(note))),
   );
   const pairs = [

@@ -1,5 +1,6 @@
 // A study's answer: the recommendation, the curve behind it, and every recogniser that it tested.
 
+import { partsOf } from "../catalogue.js";
 import { lineChart } from "../chart.js";
 import { h } from "../dom.js";
 import { count, percent, range } from "../format.js";
@@ -17,17 +18,21 @@ function armName({ name, real, identities }) {
   return `${real ? "Real palms and " : ""}${count(identities)} synthetic${real ? "" : " palms alone"}`;
 }
 
-export function studyResult({ output }, { wording }) {
+export function studyResult({ input, output }, { stock, wording }) {
   const { verdict, identities, method, condition, far, people } = output;
   const errors = far ? `False rejects at FAR ${far}` : "EER";
   const recommended = ["method", method, "identities", identities, "samples_per_identity", SAMPLES];
+  if (stock.find(input.generator)) recommended.push("model", input.generator);
+  const own = identities && !input.generator;
   const answer = card(
     null,
     row(h("h2", {}, "Recommendation"), badge(...VERDICTS[verdict])),
     h("p", { class: "lead" }, wording.sentence(output.recommendation)),
     output.notes.map((note) => quiet(wording.sentence(note))),
+    own && quiet("The study kept no generator. To make palms like those it tested, train one and choose it."),
     row(
       linkButton("Open the best model", "models", output.model),
+      own && linkButton("Train the generator", "new", "generator-training", "dataset", partsOf(input)[0]),
       identities && linkButton("Generate as recommended", "generate", ...recommended),
     ),
   );

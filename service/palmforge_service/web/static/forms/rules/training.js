@@ -73,14 +73,18 @@ export const recognizerTraining = {
   title: "Train a recogniser",
   main: ["datasets", "held_back", "model", "backbone", "preset", "name"],
 
-  hints(values, { backbones, stock }) {
+  hints(values, { backbones, default_backbone: usual, stock }) {
     const datasets = recordsOf(values.datasets, stock);
     const real = datasets.filter((dataset) => !dataset.synthetic).length;
+    const asPublished = values.preset?.endsWith("-paper");
+    const backbone =
+      stock.find(values.model)?.card.backbone ?? values.backbone ?? (asPublished ? null : usual);
     return {
       ...shapeHints(values, isLabelled, stock),
       held_back: { hidden: !real, choices: HELD_BACK, required: true },
-      model: { keep: (model) => hasWeights(model) && backbones.includes(model.card.backbone), unset: AFRESH },
-      backbone: { hidden: Boolean(values.model), choices: named(backbones) },
+      model: { keep: (model) => hasWeights(model) && model.card.backbone in backbones, unset: AFRESH },
+      backbone: { hidden: Boolean(values.model), choices: named(Object.keys(backbones)), help: "" },
+      whiten_on_real: { hidden: !real || !backbones[backbone]?.whitens },
       real_share: { hidden: !real || real === datasets.length },
     };
   },
