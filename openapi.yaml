@@ -590,6 +590,94 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/jobs/study:
+    post:
+      tags:
+      - jobs
+      summary: Find out whether synthetic data helps
+      operationId: submit_study
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StudySpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/jobs:
     get:
       tags:
@@ -1106,6 +1194,99 @@ paths:
       security:
       - key: []
   /v1/datasets:
+    post:
+      tags:
+      - datasets
+      summary: Register a dataset
+      operationId: submit_dataset_registration
+      parameters:
+      - name: idempotency-key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[ -~]*$
+          - type: 'null'
+          description: A repeat of the request gets the first answer.
+          title: Idempotency-Key
+        description: A repeat of the request gets the first answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DatasetRegistrationSpec'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: The request cannot be read.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: The project has too many unfinished jobs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: The disk is full.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
     get:
       tags:
       - datasets
@@ -1132,6 +1313,30 @@ paths:
           description: The id that ended the page before.
           title: After
         description: The id that ended the page before.
+      - name: name
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          description: Only those of this name.
+          title: Name
+        description: Only those of this name.
+      - name: registered_from
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          description: Only copies of the folder with this id.
+          title: Registered From
+        description: Only copies of the folder with this id.
       responses:
         '200':
           description: Successful Response
@@ -1171,6 +1376,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
           content:
             application/problem+json:
               schema:
@@ -1233,13 +1444,19 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
       security:
       - key: []
     delete:
       tags:
       - datasets
       summary: Delete Dataset
-      description: Removes its images, and the upload that they came from.
+      description: Removes its images, and the uploads that hold them. The answer names what still holds a trace.
       operationId: delete_dataset
       parameters:
       - name: dataset_id
@@ -1312,15 +1529,6 @@ paths:
         schema:
           type: string
           title: Dataset Id
-      - name: limit
-        in: query
-        required: false
-        schema:
-          type: integer
-          maximum: 10000
-          minimum: 1
-          default: 1000
-          title: Limit
       - name: expires_in
         in: query
         required: false
@@ -1332,6 +1540,15 @@ paths:
           default: 86400
           title: Expires In
         description: The URLs' life, in seconds.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+          default: 1000
+          title: Limit
       - name: after
         in: query
         required: false
@@ -1382,6 +1599,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
           content:
             application/problem+json:
               schema:
@@ -1449,6 +1672,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '206':
           description: The range that was asked for.
           content:
@@ -1461,6 +1690,167 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '416':
           description: The range lies outside the file.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}/archive:
+    get:
+      tags:
+      - datasets
+      summary: Get Dataset Archive
+      description: The dataset's whole folder, as one tar.
+      operationId: get_dataset_archive
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      responses:
+        '200':
+          description: The file.
+          content:
+            '*/*': {}
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '206':
+          description: The range that was asked for.
+          content:
+            '*/*': {}
+        '410':
+          description: The stored file is missing or damaged.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '416':
+          description: The range lies outside the file.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/datasets/{dataset_id}/archive/link:
+    get:
+      tags:
+      - datasets
+      summary: Get Dataset Archive Link
+      description: A URL of the archive that needs no key.
+      operationId: get_dataset_archive_link
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      - name: expires_in
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 604800
+          minimum: 1
+          description: The URLs' life, in seconds.
+          default: 86400
+          title: Expires In
+        description: The URLs' life, in seconds.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Link'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '410':
+          description: The stored file is missing or damaged.
           content:
             application/problem+json:
               schema:
@@ -1518,6 +1908,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
           content:
             application/problem+json:
               schema:
@@ -1599,6 +1995,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '410':
           description: The stored file is missing or damaged.
           content:
@@ -1627,15 +2029,6 @@ paths:
         schema:
           type: integer
           title: Identity
-      - name: limit
-        in: query
-        required: false
-        schema:
-          type: integer
-          maximum: 10000
-          minimum: 1
-          default: 1000
-          title: Limit
       - name: expires_in
         in: query
         required: false
@@ -1647,6 +2040,15 @@ paths:
           default: 86400
           title: Expires In
         description: The URLs' life, in seconds.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 10000
+          minimum: 1
+          default: 1000
+          title: Limit
       - name: after
         in: query
         required: false
@@ -1697,6 +2099,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
           content:
             application/problem+json:
               schema:
@@ -1766,6 +2174,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
           content:
             application/problem+json:
               schema:
@@ -1846,14 +2260,14 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
-        '400':
-          description: The request cannot be read.
+        '409':
+          description: It cannot be done in the present state.
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
-        '409':
-          description: It cannot be done in the present state.
+        '400':
+          description: The request cannot be read.
           content:
             application/problem+json:
               schema:
@@ -1898,6 +2312,19 @@ paths:
           description: The id that ended the page before.
           title: After
         description: The id that ended the page before.
+      - name: name
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            minLength: 1
+            maxLength: 200
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          description: Only those of this name.
+          title: Name
+        description: Only those of this name.
       responses:
         '200':
           description: Successful Response
@@ -1937,6 +2364,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
           content:
             application/problem+json:
               schema:
@@ -1995,6 +2428,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
           content:
             application/problem+json:
               schema:
@@ -2121,6 +2560,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '206':
           description: The range that was asked for.
           content:
@@ -2144,7 +2589,7 @@ paths:
       tags:
       - uploads
       summary: Create Upload
-      description: The body is the zip or tar itself, not a form.
+      description: The body is the zip or tar itself, not a form. A table of labels is sent as `text/csv`.
       operationId: create_upload
       parameters:
       - name: idempotency-key
@@ -2221,6 +2666,83 @@ paths:
             schema:
               type: string
               format: binary
+      security:
+      - key: []
+    get:
+      tags:
+      - uploads
+      summary: List Uploads
+      operationId: list_uploads
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 20
+          title: Limit
+      - name: after
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          description: The id that ended the page before.
+          title: After
+        description: The id that ended the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Upload_'
+        '401':
+          description: The API key is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: A foreign Host or Origin, a bad or expired signature, or a private dataset.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over its limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request is known to fail; `detail` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The ledger, storage or broker does not answer.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: This project has no such thing.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It cannot be done in the present state.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
       security:
       - key: []
   /v1/uploads/{upload_id}:
@@ -2381,7 +2903,7 @@ paths:
       tags:
       - operations
       summary: Readyz
-      description: The ledger, the storage and the broker, if there is one, all answer.
+      description: The ledger and the storage answer. Without the broker it still takes requests, as `degraded`.
       operationId: readyz
       responses:
         '200':
@@ -2450,7 +2972,12 @@ components:
         synthetic:
           type: boolean
           title: Synthetic
-          description: False for real palms, which are never shown in a picture.
+          description: False for imported photos.
+        private:
+          type: boolean
+          title: Private
+          description: It holds real palms, or pieces of them, and is never shown in a picture.
+          default: false
         region:
           type: string
           enum:
@@ -2495,6 +3022,12 @@ components:
           - $ref: '#/components/schemas/ModelRef'
           - type: 'null'
           description: The generator that made it.
+        window:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Window
+          description: Identities that are shuffled together. If null, all are.
         id:
           type: string
           title: Id
@@ -2510,6 +3043,12 @@ components:
           type: string
           format: date-time
           title: Created At
+        registered_from:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Registered From
+          description: The id in the folder that it was copied from.
         shards:
           type: integer
           title: Shards
@@ -2520,6 +3059,7 @@ components:
       required:
       - name
       - synthetic
+      - private
       - region
       - size
       - channels
@@ -2529,10 +3069,12 @@ components:
       - unlabelled
       - terms
       - model
+      - window
       - id
       - job
       - spec
       - created_at
+      - registered_from
       - shards
       - bytes
       title: Dataset
@@ -2540,8 +3082,11 @@ components:
       properties:
         dataset:
           type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          maxLength: 200
+          minLength: 1
+          pattern: ^[^\x00-\x1f\x7f]+$
           title: Dataset
+          x-refers-to: dataset
         subset:
           anyOf:
           - $ref: '#/components/schemas/Subset'
@@ -2551,6 +3096,28 @@ components:
       required:
       - dataset
       title: DatasetPart
+    DatasetRegistrationSpec:
+      properties:
+        upload:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          title: Upload
+          description: An uploaded zip or tar of the dataset's folder.
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Name
+          description: A label for the dataset. By default, the one that it has.
+      additionalProperties: false
+      type: object
+      required:
+      - upload
+      title: DatasetRegistrationSpec
+      description: A dataset made in another project, or on another machine.
     DeletedDataset:
       properties:
         id:
@@ -2562,22 +3129,130 @@ components:
           type: array
           title: Models Holding Textures
           description: Models that still hold textures of its palms. Delete them to remove those too.
+        datasets_holding_pieces:
+          items:
+            type: string
+          type: array
+          title: Datasets Holding Pieces
+          description: Datasets pieced together from its palms.
+          default: []
+        uploads_left:
+          items:
+            type: string
+          type: array
+          title: Uploads Left
+          description: Uploads that made no dataset or model, and in which none of its photos was found.
+          default: []
       type: object
       required:
       - id
       - models_holding_textures
+      - datasets_holding_pieces
+      - uploads_left
       title: DeletedDataset
+    EffectStrengths:
+      properties:
+        pose:
+          type: number
+          maximum: 2.0
+          minimum: 0.0
+          title: Pose
+          description: Turn, scale, shift and perspective.
+          default: 0
+        bend:
+          type: number
+          maximum: 2.0
+          minimum: 0.0
+          title: Bend
+          description: The bending of skin.
+          default: 0
+        light:
+          type: number
+          maximum: 2.0
+          minimum: 0.0
+          title: Light
+          description: Exposure, uneven light and tint.
+          default: 0
+        shadow:
+          type: number
+          maximum: 2.0
+          minimum: 0.0
+          title: Shadow
+          description: Shadows and glare.
+          default: 0
+        blur:
+          type: number
+          maximum: 2.0
+          minimum: 0.0
+          title: Blur
+          description: Defocus and motion.
+          default: 0
+        distance:
+          type: number
+          maximum: 2.0
+          minimum: 0.0
+          title: Distance
+          description: The loss of resolution.
+          default: 0
+        noise:
+          type: number
+          maximum: 2.0
+          minimum: 0.0
+          title: Noise
+          description: Dim light, with its noise and compression.
+          default: 0
+      additionalProperties: false
+      type: object
+      title: EffectStrengths
+      description: 0 leaves an effect out, and 1 is the `phone` preset's.
     EvaluationSpec:
       properties:
         model:
           type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          maxLength: 200
+          minLength: 1
+          pattern: ^[^\x00-\x1f\x7f]+$
           title: Model
-          description: A recogniser's id, or `compcode` for the classical matcher.
+          description: A recogniser, or `compcode` for the classical matcher.
+          x-refers-to: model
         dataset:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
+          - type: 'null'
           title: Dataset
+          description: The palms to test on.
+        datasets:
+          items:
+            anyOf:
+            - type: string
+              maxLength: 200
+              minLength: 1
+              pattern: ^[^\x00-\x1f\x7f]+$
+              x-refers-to: dataset
+            - $ref: '#/components/schemas/DatasetPart'
+          type: array
+          maxItems: 20
+          title: Datasets
+          description: The palms to test on. Several are pooled.
+          default: []
+        probes:
+          items:
+            anyOf:
+            - type: string
+              maxLength: 200
+              minLength: 1
+              pattern: ^[^\x00-\x1f\x7f]+$
+              x-refers-to: dataset
+            - $ref: '#/components/schemas/DatasetPart'
+          type: array
+          maxItems: 20
+          title: Probes
+          description: Compare these with the other datasets, which are enrolled, and not with each other.
+          default: []
         subset:
           anyOf:
           - $ref: '#/components/schemas/Subset'
@@ -2600,16 +3275,62 @@ components:
           - type: 'null'
           title: Fold
           description: '`closed-set`: test on this fold alone, not on all five.'
+        enrol:
+          type: string
+          enum:
+          - all
+          - random
+          title: Enrol
+          description: '`random` enrols one image of each palm, as the papers do, and probes with the rest.'
+          default: all
         shake:
           type: boolean
           title: Shake
           description: Turn, scale and shift each crop, as a looser cropper would.
           default: false
+        conditions:
+          items:
+            anyOf:
+            - type: string
+              enum:
+              - kiosk
+              - phone
+            - $ref: '#/components/schemas/EffectStrengths'
+            - type: string
+              enum:
+              - pose
+              - bend
+              - light
+              - shadow
+              - blur
+              - distance
+              - noise
+          type: array
+          maxItems: 16
+          title: Conditions
+          description: 'Score again under each simulated capture: a preset, an effect or strengths.'
+          default: []
+        by:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          type: array
+          maxItems: 8
+          title: By
+          description: Also score each value of these label columns, such as `hand` or `session`.
+          default: []
+        calibrate:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Calibrate
+          description: Record the thresholds with the model. By default, if they rest on more people.
       additionalProperties: false
       type: object
       required:
       - model
-      - dataset
       title: EvaluationSpec
       description: Verification and identification scores of a recogniser on labelled palms.
     File:
@@ -2714,27 +3435,70 @@ components:
           description: The time between checkpoints.
           default: 60
         dataset:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
+          - type: 'null'
           title: Dataset
           description: An imported dataset.
         subset:
           anyOf:
           - $ref: '#/components/schemas/Subset'
           - type: 'null'
+          description: The part of `dataset` to use.
+        datasets:
+          items:
+            anyOf:
+            - type: string
+              maxLength: 200
+              minLength: 1
+              pattern: ^[^\x00-\x1f\x7f]+$
+              x-refers-to: dataset
+            - $ref: '#/components/schemas/DatasetPart'
+          type: array
+          maxItems: 32
+          title: Datasets
+          description: Or several imports.
+          default: []
+        model:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: model
+          - type: 'null'
+          title: Model
+          description: A generator to fine-tune, instead of starting afresh.
         method:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
           title: Method
-          description: '`canny2palm` or `rpg`.'
+          description: '`diffusion` (the default), `canny2palm` or `rpg`.'
         recipe:
-          type: string
-          enum:
-          - default
-          - paper
+          anyOf:
+          - type: string
+            enum:
+            - default
+            - paper
+          - type: 'null'
           title: Recipe
-          description: The light network, or the paper's.
-          default: default
+          description: Ours, the default, or the paper's.
+        skin:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: model
+          - type: 'null'
+          title: Skin
+          description: 'Default `rpg` and `canny2palm`: a `diffusion` model, instead of training one too.'
         size:
           anyOf:
           - type: integer
@@ -2763,20 +3527,20 @@ components:
         recognizer:
           anyOf:
           - type: string
-            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: model
           - type: 'null'
           title: Recognizer
           description: The identity loss's recogniser. By default one is trained on the same palms.
         keep_donors:
           type: boolean
           title: Keep Donors
-          description: '`canny2palm`: keep real textures, privately, for the `real` donors option.'
+          description: '`canny2palm`: keep real textures, privately, for `real` donors and backgrounds.'
           default: true
       additionalProperties: false
       type: object
-      required:
-      - dataset
-      - method
       title: GeneratorTrainingSpec
       description: A generator, trained on real palms.
     IdentityImage:
@@ -2830,9 +3594,48 @@ components:
           - all
           - none
           title: Folders
-          description: With no labels.csv, which of a photo's folders name its identity. `auto` takes the one level
-            that there is, and refuses to guess among several.
+          description: With no labels table, which of a photo's folders name its identity. `auto` takes the one
+            level that there is, and refuses to guess among several.
           default: auto
+        pattern:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Pattern
+          description: Reads labels from the end of each path, as in `{subject}_{session}_{hand}_*.jpg`. `{identity}`
+            names a palm; so does `{subject}`, with `{hand}` if there is one.
+        per_palm:
+          anyOf:
+          - type: integer
+            maximum: 100000.0
+            minimum: 1.0
+          - type: 'null'
+          title: Per Palm
+          description: In each folder, every this many photos, in the order of their names, are one palm.
+        table:
+          anyOf:
+          - type: string
+            maxLength: 1000
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Table
+          description: The path of the labels table, where the source has several, or `none` to use none.
+        labels:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          - type: 'null'
+          title: Labels
+          description: A labels table as an upload of its own, used in place of any in the source.
+        trust_labels:
+          type: boolean
+          title: Trust Labels
+          description: 'The labels are right: do not check them against the pixels.'
+          default: false
         name:
           anyOf:
           - type: string
@@ -2951,6 +3754,25 @@ components:
       - code
       - message
       title: JobError
+    Link:
+      properties:
+        url:
+          type: string
+          title: Url
+          description: Signed. It needs no header and supports Range.
+        bytes:
+          type: integer
+          title: Bytes
+        expires_at:
+          type: string
+          format: date-time
+          title: Expires At
+      type: object
+      required:
+      - url
+      - bytes
+      - expires_at
+      title: Link
     Model:
       properties:
         id:
@@ -3131,6 +3953,21 @@ components:
       - data
       - has_more
       title: Page[Shard]
+    Page_Upload_:
+      properties:
+        data:
+          items:
+            $ref: '#/components/schemas/Upload'
+          type: array
+          title: Data
+        has_more:
+          type: boolean
+          title: Has More
+      type: object
+      required:
+      - data
+      - has_more
+      title: Page[Upload]
     PreviewSpec:
       properties:
         seed:
@@ -3143,7 +3980,8 @@ components:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
           title: Method
-          description: '`canny2palm`, `rpg` or `bezier`.'
+          description: '`diffusion`, `canny2palm`, `rpg` or `bezier`.'
+          default: diffusion
         identities:
           type: integer
           maximum: 10000000.0
@@ -3159,10 +3997,33 @@ components:
         model:
           anyOf:
           - type: string
-            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: model
           - type: 'null'
           title: Model
-          description: A generator's id. By default, the method's starter.
+          description: A generator. By default, the method's starter.
+        variation:
+          anyOf:
+          - type: string
+            enum:
+            - kiosk
+            - phone
+          - $ref: '#/components/schemas/EffectStrengths'
+          title: Variation
+          description: 'How captures of one palm differ: `kiosk`, `phone`, or each effect''s strength.'
+          default: kiosk
+        extend:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
+          - type: 'null'
+          title: Extend
+          description: A synthetic dataset of fewer identities, whose settings and shards are taken over.
         shard_size:
           anyOf:
           - type: integer
@@ -3170,7 +4031,7 @@ components:
             minimum: 1.0
           - type: 'null'
           title: Shard Size
-          description: Samples a shard. By default 1,000 to 10,000, by the size of the job.
+          description: Samples a shard. By default 1,000 to 10,000, by the samples an identity.
         image_format:
           type: string
           enum:
@@ -3195,8 +4056,6 @@ components:
           description: A label for the dataset.
       additionalProperties: false
       type: object
-      required:
-      - method
       title: PreviewSpec
       description: A synthesis spec whose counts may be left out. The sheet shows its first identities and samples.
       examples:
@@ -3258,8 +4117,10 @@ components:
           enum:
           - standard
           - debug
+          - rpg-paper
+          - canny2palm-paper
           title: Preset
-          description: '`debug` takes seconds and learns next to nothing.'
+          description: '`debug` takes seconds. The others are each paper''s network and schedule.'
           default: standard
         steps:
           anyOf:
@@ -3324,7 +4185,10 @@ components:
           items:
             anyOf:
             - type: string
-              pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+              maxLength: 200
+              minLength: 1
+              pattern: ^[^\x00-\x1f\x7f]+$
+              x-refers-to: dataset
             - $ref: '#/components/schemas/DatasetPart'
           type: array
           maxItems: 32
@@ -3333,26 +4197,36 @@ components:
         model:
           anyOf:
           - type: string
-            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: model
           - type: 'null'
           title: Model
           description: A recogniser to fine-tune, instead of starting from scratch.
         backbone:
           anyOf:
           - type: string
-            enum:
-            - small
-            - dense
-            - mobilefacenet
-            - resnet50
+            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
           - type: 'null'
           title: Backbone
-          description: By default `dense`, or that of `model`.
+          description: The network. By default `aligned`, or that of `model`.
+        augmentation:
+          anyOf:
+          - type: string
+            enum:
+            - kiosk
+            - phone
+          - $ref: '#/components/schemas/EffectStrengths'
+          - type: 'null'
+          title: Augmentation
+          description: 'How images are captured again: `phone` (the default), `kiosk` or strengths.'
         size:
           anyOf:
           - type: integer
             enum:
             - 64
+            - 112
             - 128
             - 224
             - 256
@@ -3376,19 +4250,26 @@ components:
           title: Scale
           description: ArcFace's scale.
         real_share:
-          type: number
-          exclusiveMaximum: 1.0
-          exclusiveMinimum: 0.0
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            exclusiveMinimum: 0.0
+          - type: 'null'
           title: Real Share
-          description: The real share of each batch, in a mix of both.
-          default: 0.5
+          description: The real share of each batch, in a mix. By default it follows their sizes.
         border_cutout:
-          type: number
-          maximum: 1.0
-          minimum: 0.0
+          anyOf:
+          - type: number
+            maximum: 1.0
+            minimum: 0.0
+          - type: 'null'
           title: Border Cutout
-          description: The share of images with a border cut out.
-          default: 0.1
+          description: The share of images that lose up to a quarter from each border.
+        whiten_on_real:
+          type: boolean
+          title: Whiten On Real
+          description: Better with no synthetic data, but the model then shows which real palms it saw.
+          default: false
       additionalProperties: false
       type: object
       required:
@@ -3420,22 +4301,62 @@ components:
     ReportSpec:
       properties:
         dataset:
-          type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
+          - type: 'null'
           title: Dataset
+          description: The dataset to judge.
+        datasets:
+          items:
+            anyOf:
+            - type: string
+              maxLength: 200
+              minLength: 1
+              pattern: ^[^\x00-\x1f\x7f]+$
+              x-refers-to: dataset
+            - $ref: '#/components/schemas/DatasetPart'
+          type: array
+          maxItems: 20
+          title: Datasets
+          description: Several, to judge as one.
+          default: []
         model:
           type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+          maxLength: 200
+          minLength: 1
+          pattern: ^[^\x00-\x1f\x7f]+$
           title: Model
           description: The recogniser that judges likeness.
           default: starter-recognizer
+          x-refers-to: model
         reference:
           anyOf:
           - type: string
-            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
           - type: 'null'
           title: Reference
-          description: Real palms, for FID and KID. Leakage needs people whom the generator never saw.
+          description: Real palms to compare with.
+        references:
+          items:
+            anyOf:
+            - type: string
+              maxLength: 200
+              minLength: 1
+              pattern: ^[^\x00-\x1f\x7f]+$
+              x-refers-to: dataset
+            - $ref: '#/components/schemas/DatasetPart'
+          type: array
+          maxItems: 20
+          title: References
+          description: Real palms to compare with. By default, the figures that ship with the starter.
+          default: []
         reference_subset:
           anyOf:
           - $ref: '#/components/schemas/Subset'
@@ -3443,16 +4364,31 @@ components:
         training_dataset:
           anyOf:
           - type: string
-            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
           - type: 'null'
           title: Training Dataset
+          description: The generator's real training palms.
+        training_datasets:
+          items:
+            anyOf:
+            - type: string
+              maxLength: 200
+              minLength: 1
+              pattern: ^[^\x00-\x1f\x7f]+$
+              x-refers-to: dataset
+            - $ref: '#/components/schemas/DatasetPart'
+          type: array
+          maxItems: 20
+          title: Training Datasets
           description: The generator's real training palms, for leakage. By default, from its record.
+          default: []
       additionalProperties: false
       type: object
-      required:
-      - dataset
       title: ReportSpec
-      description: How distinct, consistent, varied and realistic a dataset is, and what it leaks.
+      description: 'A verdict on a dataset: how distinct, consistent, varied and realistic it is, and what it leaks.'
     Shard:
       properties:
         name:
@@ -3484,6 +4420,107 @@ components:
       - url
       - expires_at
       title: Shard
+    StudySpec:
+      properties:
+        seed:
+          type: integer
+          maximum: 9007199254740991.0
+          minimum: 0.0
+          title: Seed
+          description: Drawn at random when left out.
+        dataset:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
+          - type: 'null'
+          title: Dataset
+          description: An import of labelled palms.
+        datasets:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
+          type: array
+          maxItems: 20
+          title: Datasets
+          description: Imports of labelled palms.
+          default: []
+        test_datasets:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
+          type: array
+          maxItems: 20
+          title: Test Datasets
+          description: Imports of other people to test on. By default half are held back.
+          default: []
+        minutes:
+          anyOf:
+          - type: number
+            maximum: 1440.0
+            minimum: 1.0
+          - type: 'null'
+          title: Minutes
+          description: The time to spend, by default 30. Queueing does not count.
+        generator:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: model
+          - type: 'null'
+          title: Generator
+          description: A generator of any method, such as `starter-diffusion`, whose terms the model then inherits.
+            By default a `diffusion` model is trained on the palms.
+        condition:
+          anyOf:
+          - type: string
+            enum:
+            - kiosk
+            - phone
+          - $ref: '#/components/schemas/EffectStrengths'
+          - type: string
+            enum:
+            - pose
+            - bend
+            - light
+            - shadow
+            - blur
+            - distance
+            - noise
+          title: Condition
+          description: The simulated capture under which models are compared.
+          default: phone
+        preset:
+          type: string
+          enum:
+          - standard
+          - debug
+          title: Preset
+          description: '`debug` goes through every stage, and learns next to nothing.'
+          default: standard
+        name:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+          - type: 'null'
+          title: Name
+          description: A label for the best recogniser.
+      additionalProperties: false
+      type: object
+      title: StudySpec
+      description: Does synthetic data help on these palms, and how much should be made? It keeps the best recogniser.
     Subset:
       properties:
         protocol:
@@ -3552,7 +4589,8 @@ components:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
           title: Method
-          description: '`canny2palm`, `rpg` or `bezier`.'
+          description: '`diffusion`, `canny2palm`, `rpg` or `bezier`.'
+          default: diffusion
         identities:
           type: integer
           maximum: 10000000.0
@@ -3566,10 +4604,33 @@ components:
         model:
           anyOf:
           - type: string
-            pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: model
           - type: 'null'
           title: Model
-          description: A generator's id. By default, the method's starter.
+          description: A generator. By default, the method's starter.
+        variation:
+          anyOf:
+          - type: string
+            enum:
+            - kiosk
+            - phone
+          - $ref: '#/components/schemas/EffectStrengths'
+          title: Variation
+          description: 'How captures of one palm differ: `kiosk`, `phone`, or each effect''s strength.'
+          default: kiosk
+        extend:
+          anyOf:
+          - type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00-\x1f\x7f]+$
+            x-refers-to: dataset
+          - type: 'null'
+          title: Extend
+          description: A synthetic dataset of fewer identities, whose settings and shards are taken over.
         shard_size:
           anyOf:
           - type: integer
@@ -3577,7 +4638,7 @@ components:
             minimum: 1.0
           - type: 'null'
           title: Shard Size
-          description: Samples a shard. By default 1,000 to 10,000, by the size of the job.
+          description: Samples a shard. By default 1,000 to 10,000, by the samples an identity.
         image_format:
           type: string
           enum:
@@ -3603,7 +4664,6 @@ components:
       additionalProperties: false
       type: object
       required:
-      - method
       - identities
       - samples_per_identity
       title: SynthesisSpec

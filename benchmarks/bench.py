@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock
 
 from palmforge.settings import load_settings
-from palmforge_models.parallel import usable_cores
+from palmforge_models.machine import allowed_cores
 from palmforge_models.seeds import key
 from palmforge_workers.operations.project import Operations
 from palmforge_workers.runtime.backend import Backend
@@ -30,7 +30,7 @@ _SOURCES = {
 def hardware() -> str:
     cpu = Path("/proc/cpuinfo")
     names = [line for line in cpu.read_text().splitlines() if "model name" in line] if cpu.exists() else []
-    return f"{usable_cores()} cores of {names[0].partition(': ')[2] if names else platform.processor()}"
+    return f"{allowed_cores()} cores of {names[0].partition(': ')[2] if names else platform.processor()}"
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:

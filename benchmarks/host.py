@@ -14,8 +14,8 @@ from benchmarks.speed import hand_model
 from palmforge.shards import write_shard
 from palmforge.shuffle import SampleOrder
 from palmforge_models.card import PUBLIC_FILES
+from palmforge_models.machine import allowed_cores
 from palmforge_models.painter import Painter
-from palmforge_models.parallel import usable_cores
 from palmforge_models.synthesis import Synthesizer
 from palmforge_workers.kinds.synthesis.kind import as_sample
 
@@ -47,7 +47,7 @@ def main() -> None:
     for method in arguments.methods:
         with tempfile.TemporaryDirectory() as folder:
             bench.save_model(hand_model(bench, method), Path(folder), PUBLIC_FILES)
-            rates = [host_rate(method, Path(folder), threads) for threads in (1, usable_cores())]
+            rates = [host_rate(method, Path(folder), threads) for threads in (1, allowed_cores())]
         rows.append([f"`{method}`", *(f"{rate:,.0f}" for rate in rates)])
     print(f"On {hardware()}.\n\n{table(['Images a second', 'One thread', 'Every core'], rows)}")
 

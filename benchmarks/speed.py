@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.bench import DATA, Bench, hardware, table
 from benchmarks.measure import generate
 from benchmarks.peer import peer_rate
-from palmforge_models.parallel import usable_cores
+from palmforge_models.machine import allowed_cores
 
 JOBS = (
     *(f"{method}:default:4000x20" for method in ("diffusion", "rpg", "canny2palm")),
@@ -45,7 +45,7 @@ def main() -> None:
     arguments = parser.parse_args()
     bench, jobs = Bench(arguments.folder, arguments.data), [job.split(":") for job in arguments.jobs]
     models = [hand_model(bench, method, recipe, arguments.gpu) for method, recipe, _ in jobs]
-    label, peer = peer_rate(arguments.peer, "cuda" if arguments.gpu else "cpu", usable_cores())
+    label, peer = peer_rate(arguments.peer, "cuda" if arguments.gpu else "cpu", allowed_cores())
     header = ["", "Identities × samples", "A second", "Times the peer", "Peak MB"]
     print(f"On {hardware()}.\n\n{table(header, [[label, '', f'{peer:.1f}', '1', '']])}")
     for (method, recipe, shape), model in zip(jobs, models, strict=True):

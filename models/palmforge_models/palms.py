@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from palmforge_models.hands.layout import palm_box
-from palmforge_models.parallel import chunks, thread_map, usable_cores
+from palmforge_models.machine import allowed_cores
+from palmforge_models.parallel import chunks, thread_map
 
 _IMAGES, _INDEX = "images.bin", "index.bin"
 _ROW = np.dtype(
@@ -88,4 +89,4 @@ class Palms:
             return np.stack([self.image(number, size, channels) for number in chunk])
 
         wanted = chunks(range(len(self)) if numbers is None else numbers, 64)
-        return np.concatenate(list(thread_map(read, wanted, usable_cores())))
+        return np.concatenate(list(thread_map(read, wanted, allowed_cores())))

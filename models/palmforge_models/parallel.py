@@ -6,14 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from palmforge_models.machine import allowed_cores
-
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-def usable_cores() -> int:
-    return allowed_cores()
 
 
 def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:

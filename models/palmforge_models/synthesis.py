@@ -13,11 +13,13 @@ import numpy as np
 from palmforge_models.capture.camera import Camera
 from palmforge_models.capture.shot import Shot, draw_shot
 from palmforge_models.capture.strengths import strengths_of
-from palmforge_models.card import read_card
+from palmforge_models.card import GRAPH, read_card
+from palmforge_models.errors import InputError
+from palmforge_models.machine import allowed_cores
 from palmforge_models.methods import METHODS
 from palmforge_models.methods.base import Identity, Materials
 from palmforge_models.painter import Painter
-from palmforge_models.parallel import chunks, thread_map, usable_cores
+from palmforge_models.parallel import chunks, thread_map
 from palmforge_models.seeds import stream
 from palmforge_models.sessions import Device
 from palmforge_models.sheets import contact_sheet, encode_image
@@ -64,7 +66,7 @@ class Synthesizer:
         self.method = kind(materials, parsed, seed)
         self._painter = Painter(model, device) if model else None
         self._batch = self._painter.batch if self._painter else 1
-        self._threads = threads or usable_cores()
+        self._threads = threads or allowed_cores()
         strengths = self.method.strengths(strengths_of(variation, self.method.population.captures))
         self._camera = Camera(strengths, whole_hand=self.method.region == "hand", grain=bool(model))
         self._kept: OrderedDict[Pair, _Painting] = OrderedDict()
@@ -133,5 +135,10 @@ class Synthesizer:
             for row, name in zip(rows, names, strict=True)
         ]
         images = painter.paint(briefs) if painter else [brief.given["image"] for brief in briefs]
+        if (found := (images[0].dtype, images[0].shape[-1])) != (np.uint8, method.channels):
+            raise InputError(
+                f"{GRAPH} gives {found[1]} channels of {found[0]}, "
+                f"but its card promises {method.channels} of uint8."
+            )
         for row, image, brief in zip(rows, images, briefs, strict=True):
             yield _Painting(method.identity(row), method.looks(row, image, brief.rng))

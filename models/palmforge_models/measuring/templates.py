@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 
 from palmforge_models.capture.camera import Camera
+from palmforge_models.machine import allowed_cores
 from palmforge_models.matchers import Matcher
 from palmforge_models.palms import Palms
-from palmforge_models.parallel import chunks, thread_map, usable_cores
+from palmforge_models.parallel import chunks, thread_map
 from palmforge_models.seeds import Rng, stream
 
 Advance = Callable[[int], None]
@@ -46,7 +47,7 @@ def describe_all(
             images = camera.capture(images, [stream("condition", number) for number in numbers])
         return matcher.describe(images)
 
-    for batch in thread_map(describe, chunks(range(len(palms)), 16), usable_cores()):
+    for batch in thread_map(describe, chunks(range(len(palms)), 16), allowed_cores()):
         advance(len(batch))
         yield batch
 

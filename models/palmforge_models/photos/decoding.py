@@ -60,7 +60,9 @@ def _with_low_bits(image: Image.Image, data: bytes) -> Image.Image:
     if deep is None or deep.dtype != np.uint16 or deep.shape[:2] != top.shape[:2]:
         return image
     deep = deep[..., ::-1]
-    if np.abs((deep // 256).astype(np.int16) - top[..., :3]).max() > 1:  # OpenCV misreads some layouts of TIFF.
+    if (
+        np.abs((deep // 256).astype(np.int16) - top[..., :3]).max() > 1
+    ):  # OpenCV misreads some layouts of TIFF.
         raise ValueError("its 16-bit layout is not read. Save it as PNG")
     top[..., :3] = _to_eight_bits(deep * shown)
     top[..., 3:] = top[..., 3:] / max(top[..., 3:].max(initial=0), 1) * 255  # It may have as few bits.

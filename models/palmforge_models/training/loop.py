@@ -85,7 +85,7 @@ def batches(
         yield {name: values.to(device, non_blocking=True) for name, values in batch.items()}
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -123,7 +123,7 @@ def train(
         Phase(nn.parallel.DistributedDataParallel(losses) if world > 1 else losses, optimizer)
         for losses, optimizer in objective.phases
     ]
-    mixed = schedule.mixed_precision and _has_bfloat16(device)
+    mixed = schedule.mixed_precision and has_bfloat16(device)
     totals: Counter[str] = Counter()
     summed, saved_at = 0, time.monotonic()
 

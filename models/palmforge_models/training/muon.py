@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from palmforge_models.training.loop import _has_bfloat16
+from palmforge_models.training.loop import has_bfloat16
 
 _MOMENTUM = 0.9
 _LEAST_CHANNELS = 16
@@ -51,7 +51,7 @@ class Muon(torch.optim.AdamW):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         group = self.param_groups[0]
-        rough = torch.bfloat16 if _has_bfloat16(group["params"][0].device) else torch.float32
+        rough = torch.bfloat16 if has_bfloat16(group["params"][0].device) else torch.float32
         for weight in group["params"]:
             if not (state := self.state[weight]):  # AdamW expects a step count in every state that it loads.
                 state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))

@@ -10,20 +10,20 @@ from palmforge_workers.kinds import (
     registration,
     report,
 )
-from palmforge_workers.kinds.importing import kind as importing
-from palmforge_workers.kinds.study import kind as study
-from palmforge_workers.kinds.synthesis import kind as synthesis
+from palmforge_workers.kinds.importing.kind import KIND as IMPORTING
+from palmforge_workers.kinds.study.kind import KIND as STUDY
 from palmforge_workers.kinds.synthesis import preview
+from palmforge_workers.kinds.synthesis.kind import KIND as SYNTHESIS
 from palmforge_workers.runtime.kind import Kind
 
 _ALL: list[Kind[Any]] = [
-    synthesis.KIND,
-    importing.KIND,
+    SYNTHESIS,
+    IMPORTING,
     generator_training.KIND,
     recognizer_training.KIND,
     evaluation.KIND,
     report.KIND,
-    study.KIND,
+    STUDY,
     preview.KIND,
     registration.KIND,
     dataset_registration.KIND,

@@ -17,7 +17,7 @@ from palmforge_models.methods import METHODS
 from palmforge_models.methods.base import Materials, palm_region
 from palmforge_models.methods.conditioned import ConditionedMethod
 from palmforge_models.palms import Palms
-from palmforge_models.seeds import Rng, stream
+from palmforge_models.seeds import stream
 
 _MOST_DONORS, _TRIED_CAPTURES, _MOST_BACKGROUNDS = 1009, 3, 1000
 _CALIBRATION_IMAGES = 24
@@ -74,14 +74,9 @@ def _donor_palm(card: ModelCard, palms: Palms, numbers: np.ndarray) -> np.ndarra
     return np.stack([real_condition(card, grey, "roi") for grey in aligned])
 
 
-def choose_donors(identities: np.ndarray, rng: Rng) -> np.ndarray:
-    """The labelled identity behind each donor."""
-    return rng.permutation(np.unique(identities[identities >= 0]))[:_MOST_DONORS]
-
-
 def collect_donor_palms(card: ModelCard, palms: Palms) -> np.ndarray:
     rng, identities = stream("donors"), palms.rows["identity"]
-    chosen = choose_donors(identities, rng)
+    chosen = rng.permutation(np.unique(identities[identities >= 0]))[:_MOST_DONORS]
     donors = [_donor_palm(card, palms, rng.permutation(np.flatnonzero(identities == one))) for one in chosen]
     return np.array(donors, np.uint8)
 

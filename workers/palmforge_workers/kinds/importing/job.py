@@ -10,7 +10,7 @@ from typing import Any
 from palmforge.resources import DatasetInfo
 from palmforge.specs.importing import ImportSpec
 from palmforge_models.errors import InputError
-from palmforge_models.parallel import usable_cores
+from palmforge_models.machine import allowed_cores
 from palmforge_models.photos import Reason
 from palmforge_workers.kinds.importing.checking import Verdict, check_labels
 from palmforge_workers.kinds.importing.harvest import Harvest, refusal_record
@@ -29,7 +29,7 @@ CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 60, 0.05
 
 
 def import_photos(spec: ImportSpec, context: Context) -> dict[str, Any]:
-    threads = min(context.threads or usable_cores(), MAX_THREADS)
+    threads = min(context.threads or allowed_cores(), MAX_THREADS)
     with _resumable(context) as (spool, checkpoint_if_due):
         harvest = Harvest(spool, spec.collection or context.job_id)
         table = uploaded_table(context.upload_path(spec.labels)) if spec.labels else None
