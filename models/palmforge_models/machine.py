@@ -11,6 +11,8 @@ from pathlib import Path
 # A container sees its own control group here. Each limit has a name in version 2, and one in version 1.
 CGROUP = Path("/sys/fs/cgroup")
 _SET_PARENT_DEATH_SIGNAL = 1
+# Looked up now, since a child must take no lock between fork and exec.
+_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 
 
 def allowed_cores() -> int:
@@ -52,9 +54,9 @@ def die_first() -> None:
 
 
 def die_with_parent() -> None:
-    """Even if frozen. The parent is the thread that started this process."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    """For `preexec_fn`: the child dies with the thread that started it, even if frozen while it starts."""
+    if _prctl:
+        _prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
 
 def _limit(name: str) -> list[str]:

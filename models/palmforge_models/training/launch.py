@@ -18,7 +18,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from palmforge_models.errors import FrozenError, InputError, ModelError, OutOfMemoryError
-from palmforge_models.machine import kills_for_memory, memory_is_nearly_out
+from palmforge_models.machine import die_with_parent, kills_for_memory, memory_is_nearly_out
 from palmforge_models.training.config import MODEL, Progress, Run
 
 TRANSIENT = "transient"
@@ -62,6 +62,7 @@ def start_process(run: Run, rank: int, world: int, **options: Any) -> "subproces
         env=_KEEP_FREED_MEMORY | _SPIN_BRIEFLY | os.environ,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
+        preexec_fn=die_with_parent,
         **options,
     )
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from palmforge_models.errors import DeviceError, ModelError, NoSpaceError, OutOfMemoryError
-from palmforge_models.machine import die_first, die_with_parent, kills_for_memory
+from palmforge_models.machine import die_first, kills_for_memory
 from palmforge_models.sessions.local import CUDA_FAILURE, OUT_OF_MEMORY
 from palmforge_models.training.config import Run
 from palmforge_models.training.launch import LESS_MEMORY, start_process
@@ -84,7 +84,6 @@ def _named(error: Exception, killed_for_memory: bool) -> ModelError | None:
 
 
 def main() -> None:
-    die_with_parent()
     die_first()
     team, kills = Team(), kills_for_memory()
     try:

@@ -1,5 +1,6 @@
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -111,3 +112,18 @@ def test_a_trainer_is_killed_before_its_container_would_be(tmp_path, monkeypatch
     monkeypatch.setattr(machine, "CGROUP", tmp_path)
     with pytest.raises(OutOfMemoryError, match="was killed"):
         run(tmp_path, RECOGNIZER)
+
+
+def test_a_trainer_that_freezes_while_it_starts_still_dies_with_its_worker(tmp_path):
+    def worker():
+        trainer = launching.start_process(Run(config=RECOGNIZER, palms=tmp_path, folder=tmp_path), 0, 0)
+        trainer.send_signal(signal.SIGSTOP)
+        return trainer
+
+    (tmp_path / launching.TRANSIENT).mkdir()
+    with ThreadPoolExecutor(1) as pool:
+        trainer = pool.submit(worker).result()
+    try:
+        assert trainer.wait(30) == -signal.SIGKILL
+    finally:
+        trainer.kill()
