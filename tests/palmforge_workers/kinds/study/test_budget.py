@@ -1,6 +1,6 @@
 import numpy as np
 
-from palmforge_workers.kinds.study.budget import LEAST_STEPS, Speed, generator_steps, plan
+from palmforge_workers.kinds.study.budget import LEAST_STEPS, Costs, Speed, generator_haste, generator_steps
 
 CORE = Speed(start=3, step=0.05)
 
@@ -18,7 +18,7 @@ def test_a_plan_fills_its_time_on_any_machine_unless_it_is_at_a_limit():
             (2, 0, -3, -1, -3), (5, 1.3, 0, 1.3, -0.5)
         )
         speed = Speed(start, step)
-        planned = plan(seconds, speed, scoring, identity, standard=3000, batch=32)
+        planned = Costs(speed, scoring, identity, 3000, 32).plan(seconds)
         assert planned.sizes == sorted(set(planned.sizes), reverse=True) and planned.sizes
         if LEAST_STEPS < planned.steps < 12_000:
             bounded += 1
@@ -27,9 +27,17 @@ def test_a_plan_fills_its_time_on_any_machine_unless_it_is_at_a_limit():
 
 
 def test_little_time_buys_fewer_sizes_and_not_useless_models():
-    plans = [plan(seconds, CORE, 2, 0.02, standard=3000, batch=32) for seconds in (90, 180, 900)]
+    plans = [Costs(CORE, 2, 0.02, 3000, 32).plan(seconds) for seconds in (90, 180, 900)]
     assert [len(each.sizes) for each in plans] == [1, 2, 3]
     assert plans[1].steps >= 600 and plans[2] == (3100, [4100, 1000, 250])
+
+
+def test_the_minutes_that_a_hurried_study_asks_for_are_enough():
+    for speed in (CORE, Speed(20, 0.4), Speed(8, 0.004)):
+        costs = Costs(speed, 2, 0.02, 3000, 32)
+        assert not costs.haste(costs.plan(0.75 * 60 * costs.haste(599).minutes).steps)
+        steps = generator_steps(60 * generator_haste(339, speed, 680).minutes, speed, 680)
+        assert not generator_haste(steps, speed, 680)
 
 
 def test_the_generator_takes_a_quarter_and_never_passes_its_own_limit():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from palmforge_workers.kinds.study.arms import REAL, Arm, main_arms
+from palmforge_workers.kinds.study.budget import Haste
 from palmforge_workers.kinds.study.findings import findings
 
 
@@ -25,12 +26,12 @@ def scores(errors, people=50, spread=0.002):
     }
 
 
-def found(real, both, starter=None, **choices):
+def found(real, both, starter=None, hastes=(), **choices):
     """`both` holds the errors at 100, 400 and 1,600 identities, or at the last of them."""
     sizes = (100, 400, 1600)[-len(both) :]
     errors = {REAL: real, Arm(False, 1600): 0.5} | {Arm(True, n): x for n, x in zip(sizes, both, strict=True)}
     scored = {arm: scores(share, **choices) for arm, share in errors.items()}
-    return findings(scored, "phone", starter and scores(starter))
+    return findings(scored, "phone", starter and scores(starter), hastes)
 
 
 @pytest.mark.parametrize(
@@ -63,6 +64,16 @@ def test_no_is_an_answer_and_so_is_not_knowing(real, both, choices, verdict, wor
     result = found(real, (both,), **choices)
     assert (result["verdict"], result["identities"]) == (verdict, None) and words in result["recommendation"]
     assert result["best"] == ("real" if real <= both else "both-1600")
+
+
+def test_hurried_models_give_no_verdict_that_more_time_could_overturn():
+    generator, recognisers = Haste("generator", 20, 340, 3), Haste("recognisers", 20, 600, 5)
+    result = found(0.3, (0.6,), hastes=[generator, recognisers])
+    assert result["verdict"] == "too_little_time" and "at least 5 minutes" in result["recommendation"]
+    assert found(0.3, (0.1,), hastes=[recognisers])["identities"] is None
+    assert found(0.3, (0.6,), hastes=[generator])["verdict"] == "too_little_time"
+    assert found(0.3, (0.1,), hastes=[generator])["verdict"] == "helps"
+    assert found(0.3, (0.1,), hastes=[recognisers], people=9)["verdict"] == "too_few_people"
 
 
 def test_a_lucky_smaller_size_does_not_make_the_verdict():

@@ -40,12 +40,12 @@ def test_a_study_outlives_a_kill_and_a_restart_and_keeps_only_its_best_model(tmp
             owners = [f"{job['id']}-{stage}" for stage in ("generator-model", "made-16-ds", "real-model")]
             return [[file.key for file in service.backend.ledger.files.owned_by(each)] for each in owners]
 
-        service.until(job, at("training synthetic-16"))
+        service.until(job, at("training both-16"))
         worker.kill()
         before = finished_work()
         assert all(before)
         worker.start()
-        service.until(job, at("training both-16"))
+        service.until(job, at("training synthetic-16"))
         worker.stop()
         assert finished_work() == before
         worker.start()
@@ -113,18 +113,24 @@ def imported(project, identities, **choices):
     return project.wait(job.id).output["dataset"]
 
 
-@pytest.mark.parametrize("step", [2, 5])
-def test_it_keeps_near_its_budget_with_the_same_training_on_every_side(project, machine, step):
-    machine.step = step
+def test_it_keeps_near_its_budget_with_the_same_training_on_every_side(project, machine):
+    machine.step = 3
     real, strangers = imported(project, range(4)), imported(project, range(4, 8))
     job = project.submit("study", {"dataset": real, "test_datasets": [strangers], "minutes": 8, **QUICK})
     found = project.wait(job.id).output
     assert 0.85 * 480 < found["seconds"] < 1.05 * 480
     assert found["people"] == {"trained": 2, "held_back": 2} and not found["thresholds"]
-    assert "of the standard" in found["notes"][0] and "no login threshold" in found["notes"][1]
-    first, *others = (config.model_dump(exclude={"terms"}) for config in machine.trained)
+    assert "no login threshold" in found["notes"][0]
+    first, *others = (config.model_dump(exclude={"terms", "real_share"}) for config in machine.trained)
     assert others == [first] * 2 and first["steps"] == found["steps"]
     assert [bool(config.terms) for config in machine.trained] == [False, True, True]
+
+
+def test_a_machine_that_slows_down_leaves_out_an_arm_and_says_so(project, machine):
+    machine.step, machine.on_trained = 5, lambda: setattr(machine, "step", 15)
+    job = project.submit("study", {"dataset": imported(project, range(8)), "minutes": 8, **QUICK})
+    found = project.wait(job.id).output
+    assert len(machine.trained) == 2 and "no time left for the arm synthetic-" in found["notes"][0]
 
 
 def test_a_cancelled_study_goes_on_when_retried_and_its_work_goes_with_its_dataset(project, machine):
@@ -134,8 +140,8 @@ def test_a_cancelled_study_goes_on_when_retried_and_its_work_goes_with_its_datas
     assert project.wait(job.id).status == "cancelled" and len(machine.trained) == 2
     project.retry(job.id)
     assert project.wait(job.id).status == "cancelled"
-    assert project.backend.ledger.files.owned_by(f"{job.id}-synthetic-16-model")
-    assert not project.backend.ledger.files.owned_by(f"{job.id}-both-16-model")
+    assert project.backend.ledger.files.owned_by(f"{job.id}-both-16-model")
+    assert not project.backend.ledger.files.owned_by(f"{job.id}-synthetic-16-model")
     project.delete_dataset(real)
     assert not list(project.backend.storage.keys("jobs/"))
 
@@ -148,7 +154,7 @@ def test_one_command_leads_from_photos_to_a_login(tmp_path, monkeypatch, capsys,
     assert main(["study", str(tmp_path / "palms.zip"), *flags.split()]) == 0
     printed = capsys.readouterr()
     assert "160 photos of 40 palms" in printed.err
-    assert "False rejects at a FAR of 1e-2, on 10 people" in printed.out and "verdict: " in printed.out
+    assert "False rejects at a FAR of 1e-2, on 10 people" in printed.out and "too_little_time" in printed.out
 
     photos, login = [made.data for made in stand_ins(40, 4)], palmforge.Recognizer("login")
     template = login.enrol(photos[0])

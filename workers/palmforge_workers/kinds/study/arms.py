@@ -34,7 +34,7 @@ REAL = Arm(real=True)
 
 
 def main_arms(identities: int) -> list[Arm]:
-    """Real, synthetic and both. The verdict compares the last with the first."""
+    """Real, synthetic and both."""
     return [REAL, Arm(False, identities), Arm(True, identities)]
 
 

@@ -1,12 +1,13 @@
 """From the arms' scores to a verdict and a recommendation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from palmforge_models.measuring.comparison import LEAST_PEOPLE, NEGLIGIBLE, Comparison, compare
 from palmforge_models.measuring.evaluation import Scores
 from palmforge_workers.kinds.study.arms import REAL, SAMPLES, Arm, errors
+from palmforge_workers.kinds.study.budget import Haste
 
 STARTER = "starter-recognizer"
 Scored = Mapping[Arm, Scores]
@@ -29,20 +30,27 @@ def best_arm(scored: Scored, condition: str) -> Arm:
     return min(scored, key=rank)
 
 
-def findings(scored: Scored, condition: str, starter: Scores | None = None) -> dict[str, Any]:
+def findings(
+    scored: Scored, condition: str, starter: Scores | None = None, hastes: Sequence[Haste] = ()
+) -> dict[str, Any]:
     """The verdict rests on one comparison, chosen beforehand: the best of several would often win by luck."""
     curve = sorted((arm for arm in scored if arm.real), key=lambda arm: arm.identities)
     real, both, best = scored[REAL], scored[curve[-1]], best_arm(scored, condition)
     comparison = compare(real, both, condition)
-    enough = _enough(scored, curve[1:], condition) if comparison.outcome == "better" else None
-    advice = [_advice(comparison, enough, curve[1:])]
+    verdict = _VERDICTS[comparison.outcome]
+    # A hurried generator cannot make its data seem to help, and no time makes up for too few people.
+    in_doubt = any(haste.what == "recognisers" or verdict != "helps" for haste in hastes)
+    if in_doubt and comparison.people >= LEAST_PEOPLE:
+        verdict = "too_little_time"
+    enough = _enough(scored, curve[1:], condition) if verdict == "helps" else None
+    advice = [_more_time(hastes) if verdict == "too_little_time" else _advice(comparison, enough, curve[1:])]
     rows = [_row(arm.name, arm, scored[arm], condition) for arm in sorted(scored, key=_order)]
     if starter:
         rows.append(_row(STARTER, REAL, starter, condition))
         if compare(scored[best], starter, condition).outcome == "better":
             advice.append(f"`{STARTER}` beats every model trained here: use it, if its terms allow.")
     return {
-        "verdict": _VERDICTS[comparison.outcome],
+        "verdict": verdict,
         "recommendation": " ".join(advice),
         "identities": enough,
         "condition": condition,
@@ -86,6 +94,19 @@ def _advice(comparison: Comparison, enough: int | None, mixed: list[Arm]) -> str
     return (
         f"The {comparison.people:,} people held back are too few to tell whether synthetic data helps. "
         "Import more people, or more photos of each, and study again."
+    )
+
+
+def _more_time(hastes: Sequence[Haste]) -> str:
+    had = " and ".join(
+        f"the {haste.what} had {haste.steps:,} steps"
+        + (f" of the {haste.usable:,} needed" if haste.usable else "")
+        for haste in hastes
+    )
+    minutes = max(haste.minutes or 0 for haste in hastes)
+    remedy = f"at least {minutes:,} minutes on this machine" if minutes else "the standard preset"
+    return (
+        f"There was too little time to tell whether synthetic data helps: {had}. Study again with {remedy}."
     )
 
 

@@ -48,6 +48,7 @@ class _Study:
         self.trained, self.held = split(spec, context)
         self.condition = condition_name(spec.condition)
         self.notes: list[str] = []
+        self.hastes: list[budget.Haste | None] = []
         self._training = {"preset": spec.preset, "seed": spec.seed}
 
     def starter_scores(self) -> tuple[Scores | None, float]:
@@ -78,8 +79,9 @@ class _Study:
         with self.journal.stage("generator", "training the generator") as stage:
             steps = standard = stage.admit(_GENERATOR, fields).steps
             if self.spec.minutes:
-                steps = budget.generator_steps(self.journal.budget, self._speed(_GENERATOR, fields), standard)
-            self._note_haste("generator", steps, standard)
+                speed = self._speed(_GENERATOR, fields)
+                steps = budget.generator_steps(self.journal.budget, speed, standard)
+                self.hastes.append(budget.generator_haste(steps, speed, standard))
             return stage.make(_GENERATOR, fields | {"steps": steps}), steps
 
     def plan(self, generator: str, scoring: float | None) -> budget.Plan:
@@ -87,14 +89,15 @@ class _Study:
         standard = _RECOGNIZER.admit(_RECOGNIZER.spec.parse(fields), self.context)
         assert standard.steps and standard.batch_size
         if not self.spec.minutes:
+            self.hastes.append(budget.Haste("recognisers", standard.steps))
             return budget.Plan(standard.steps, _DEBUG_SIZES)
         _, making = self._timed("making", lambda: self.synthetic(generator, _TRIAL_IDENTITIES))
         speed = self._speed(_RECOGNIZER, fields)
         # With no evaluation to go by: scoring an image twice costs about as much as training on it once.
         scoring = scoring or self.held.images * speed.step / standard.batch_size
-        costs = speed, scoring, making / _TRIAL_IDENTITIES, standard.steps, standard.batch_size
-        plan = budget.Plan(*self.journal.once("plan", lambda: budget.plan(self.journal.left, *costs)))
-        self._note_haste("recognisers", plan.steps, standard.steps)
+        costs = budget.Costs(speed, scoring, making / _TRIAL_IDENTITIES, standard.steps, standard.batch_size)
+        plan = budget.Plan(*self.journal.once("plan", lambda: costs.plan(self.journal.left)))
+        self.hastes.append(costs.haste(plan.steps))
         return plan
 
     def synthetic(self, generator: str, identities: int) -> str:
@@ -106,13 +109,13 @@ class _Study:
         return dataset
 
     def arms(self, plan: budget.Plan, synthetic: str) -> dict[Arm, tuple[str, Scores]]:
-        """Each one's model and scores. The smaller sizes come last, and give way if time has run short."""
-        needed, done, seconds = main_arms(plan.sizes[0]), {}, 0.0
-        for arm in needed + [Arm(True, size) for size in plan.sizes[1:]]:
-            if arm in needed or self._has_time(arm, seconds):
+        """Each one's model and scores. Those that the verdict does not need give way if time runs short."""
+        (real, alone, both), done, seconds = main_arms(plan.sizes[0]), {}, 0.0
+        for arm in [real, both, alone, *(Arm(True, size) for size in plan.sizes[1:])]:
+            if arm in (real, both) or self._has_time(arm, seconds):
                 done[arm], seconds = self._arm(arm, plan.steps, synthetic)
             else:
-                self.notes.append(f"There was no time left to try {arm.identities:,} identities.")
+                self.notes.append(f"There was no time left for the arm {arm.name}.")
         return done
 
     def publish(self, model: str, scores: Scores) -> Calibration:
@@ -141,7 +144,8 @@ class _Study:
 
     def _has_time(self, arm: Arm, seconds: float) -> bool:
         """Whether the study would end nearer to its budget with this arm than without."""
-        return self.journal.once(f"{arm.name}/wanted", lambda: self.journal.left > seconds / 2)
+        journal = self.journal
+        return not journal.budget or journal.once(f"{arm.name}/wanted", lambda: journal.left > seconds / 2)
 
     def _score(self, model: str, name: str) -> Scores:
         fields = {"model": model, "datasets": self.held.parts, "conditions": [self.spec.condition]}
@@ -159,13 +163,6 @@ class _Study:
         result, seconds = self.journal.once(name, lambda: [work(), time.monotonic() - began])
         return result, seconds
 
-    def _note_haste(self, what: str, steps: int, standard: int) -> None:
-        if steps < standard / 2:
-            self.notes.append(
-                f"The {what} had time for {steps:,} of the standard {standard:,} steps. More `minutes` give "
-                "a better model, and may give another answer."
-            )
-
 
 def run(spec: StudySpec, context: Context) -> dict[str, Any]:
     require_torch()
@@ -179,7 +176,7 @@ def run(spec: StudySpec, context: Context) -> dict[str, Any]:
 
     seconds = max(round(study.journal.spent), 1)
     context.progress(seconds, seconds, {})
-    return findings(scored, study.condition, starter) | {
+    return findings(scored, study.condition, starter, list(filter(None, study.hastes))) | {
         "notes": study.notes,
         "method": context.card(spec.generator).method if spec.generator else "diffusion",
         "thresholds": calibration.thresholds,
