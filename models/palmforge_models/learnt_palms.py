@@ -15,7 +15,7 @@ NONE = np.empty((0, SESSIONS, SIDE, SIDE), np.uint8)
 def write_learnt_palms(palms: np.ndarray, folder: Path) -> None:
     """(palm, session, y, x) grey bytes, as one picture with a row for each palm."""
     Image.fromarray(palms.swapaxes(1, 2).reshape(-1, SESSIONS * SIDE)).save(
-        folder / LEARNT_PALMS, quality=92, optimize=True
+        folder / LEARNT_PALMS, quality=88, optimize=True
     )
 
 

@@ -21,6 +21,7 @@ def test_every_backbone_learns_and_exports(backbone, tmp_path):
     palms = packed(tmp_path / "palms", identities=4, samples=2)
     assert fall(run(RecognizerObjective, config, palms, tmp_path), "arcface") < 0.9
     card = check_model(tmp_path)
+    assert backbone != "aligned" or (tmp_path / "model.onnx").stat().st_size < 8e6
     assert Recognizer(tmp_path).describe(palms.images(64, 1)).shape == (8, card.embedding_size)
 
 
