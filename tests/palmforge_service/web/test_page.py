@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -38,6 +39,7 @@ def run_copied(page, language, folder=None):
         page.evaluate("navigator.clipboard.readText()"),
         {**os.environ, "PALMFORGE_API_KEY": KEYS["alpha"]},
     )
+    env["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), env["PATH"]])
     subprocess.run(
         [sys.executable if language == "Python" else "sh", "-c", code], env=env, cwd=folder, check=True
     )
@@ -99,6 +101,18 @@ def test_the_copied_curl_downloads_a_whole_dataset_which_can_be_registered(page,
     follow(page, "Open the dataset")
     has_title(page, "A copy")
     assert site.get("/v1/datasets/A copy")["registered_from"] == drawings
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete")
+    has_title(page, "Datasets")
+    assert site.http.get("/v1/datasets/A copy").status_code == 404
+
+
+def test_a_recogniser_shows_its_thresholds_and_the_copied_command_downloads_them(page, fits, tmp_path):
+    page.goto("/#/models/starter-recognizer")
+    run_copied(page, "Command", tmp_path)
+    thresholds = json.loads((tmp_path / "model" / "deployment.json").read_text())["calibration"]["thresholds"]
+    expect(page.get_by_role("row", name="1e-2")).to_contain_text(f"{thresholds['1e-2']:.4f}")
+    fits("recognizer")
 
 
 def test_the_copied_code_submits_the_same_job(page, site):

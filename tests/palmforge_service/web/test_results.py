@@ -64,6 +64,19 @@ def test_people_are_held_back_from_training_and_then_tested_on(page, site, staff
     fits("evaluation")
 
 
+def test_each_dataset_of_a_list_takes_a_part_of_its_own(page, staff, drawings):
+    page.goto(f"/#/new/report/dataset/{drawings}")
+    press(page, "Add reference")
+    references = page.get_by_role("group", name="References")
+    references.get_by_text("Use only a part").click()
+    enter(references, {"Reference": staff, "Split": "open-set-1:1", "Side": "test"})
+    page.reload()
+    part = f'{{"dataset":"{staff}","subset":{{"protocol":"open-set-1:1","part":"test"}}}}'
+    expect(page.locator("pre")).to_contain_text(f'{{"datasets":["{drawings}"],"references":[{part}]}}')
+    press(page, "Remove reference")
+    expect(page.locator("pre")).to_contain_text(f'{{"datasets":["{drawings}"]}}')
+
+
 def test_each_compared_evaluation_has_a_label_of_its_own(page, site, drawings, fits):
     protocols = ["open-set-1:1", "cross-dataset", "cross-dataset"]
     *_, last = [
@@ -114,6 +127,7 @@ def test_a_study_gives_its_answer_and_generate_starts_on_its_method(page, site, 
     expect(section(page, "Recommendation")).to_contain_text(found["recommendation"][:30])
     expect(section(page, "How much to make")).to_contain_text(found["comparison"]["sentence"])
     expect(page.get_by_role("row")).to_have_count(1 + len(found["arms"]))
+    expect(page.get_by_role("row", name="Real palms alone")).to_have_count(1)
     fits("study")
     follow(page, "Open the best model")
     expect(page.get_by_role("heading", name="Thresholds")).to_be_visible()

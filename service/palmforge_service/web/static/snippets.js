@@ -95,7 +95,7 @@ const LOGIN = [
 
 export const modelCode = (id, login) => ({
   Python: python(`client.download_model(${literal(id)}, "model")`, ...(login ? LOGIN : [])),
-  Command: command("download", id, "model"),
+  Command: command("models download", id, "model"),
 });
 
 /** Code in several languages, with a button that copies it. `show` replaces the code. */

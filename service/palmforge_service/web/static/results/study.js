@@ -14,7 +14,7 @@ const VERDICTS = {
 const SAMPLES = 4;
 
 function armName({ name, real, identities }) {
-  if (!identities) return real ? "Real palms alone" : name;
+  if (!identities) return name === "real" ? "Real palms alone" : name;
   return `${real ? "Real palms and " : ""}${count(identities)} synthetic${real ? "" : " palms alone"}`;
 }
 
