@@ -1,6 +1,7 @@
 """Evaluations, reports and studies: asking for them, and reading them."""
 
 import re
+from decimal import ROUND_HALF_UP, Decimal
 
 from playwright.sync_api import expect
 
@@ -19,6 +20,11 @@ from tests.support.browser import (
 
 def section(page, title):
     return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
+
+
+def fixed(value, digits):
+    """As JavaScript writes it, which rounds a tie up where Python rounds it to even."""
+    return str(Decimal(value).quantize(Decimal(10) ** -digits, ROUND_HALF_UP))
 
 
 def test_people_are_held_back_from_training_and_then_tested_on(page, site, staff, drawings, fits):
@@ -56,8 +62,10 @@ def test_people_are_held_back_from_training_and_then_tested_on(page, site, staff
     has_status(page, "succeeded")
     scores = shown_job(page, site)["output"]
     assert scores["people"] == 4
-    expect(section(page, "Scores")).to_contain_text(f"EER{scores['eer']:.2%}")
-    expect(section(page, "By condition")).to_contain_text(f"phone{scores['conditions']['phone']['tar']:.2%}")
+    expect(section(page, "Scores")).to_contain_text(f"EER{fixed(100 * scores['eer'], 2)}%")
+    expect(section(page, "By condition")).to_contain_text(
+        f"phone{fixed(100 * scores['conditions']['phone']['tar'], 2)}%"
+    )
     expect(section(page, "By session").get_by_role("row")).to_have_count(3)
     worst = scores["worst_pairs"]["impostor"][0]["images"]
     expect(section(page, "Two palms, most alike")).to_contain_text("".join(image["path"] for image in worst))
@@ -84,7 +92,7 @@ def test_each_compared_evaluation_has_a_label_of_its_own(page, site, drawings, f
     ]
     page.goto(f"/#/jobs/{last['id']}")
     expect(page.get_by_role("row", name="1e-2")).to_contain_text(
-        f"{last['output']['thresholds']['1e-2']:.4f}"
+        fixed(last["output"]["thresholds"]["1e-2"], 4)
     )
     follow(page, "Compare with other evaluations")
     labels = [
@@ -105,7 +113,7 @@ def test_a_report_gives_its_verdict_beside_real_palms_and_an_old_one_still_opens
     follow(page, "Open the dataset")
     expect(page.get_by_role("heading", name="Identities")).to_be_visible()
     expect(section(page, "Report")).to_contain_text(report["verdict"] + "".join(report["findings"]))
-    grain = [f"{each['texture']['grain']:.2f}" for each in (report, report["real"])]
+    grain = [fixed(each["texture"]["grain"], 2) for each in (report, report["real"])]
     expect(page.get_by_role("row", name="Grain").get_by_role("cell")).to_have_text(["Grain", *grain])
     shows_picture(page, "Identities {} and {}".format(*report["closest_pairs"][0]["identities"]))
     fits("report")

@@ -3,13 +3,14 @@
 import { partsOf } from "../catalogue.js";
 import { lineChart } from "../chart.js";
 import { h } from "../dom.js";
-import { count, percent, range } from "../format.js";
+import { count, percent, range, words } from "../format.js";
 import { badge, card, columns, linkButton, quiet, row, table } from "../parts.js";
 
 const VERDICTS = {
   helps: ["It helps", "good"],
   does_not_help: ["It does not help", "bad"],
   too_few_people: ["Too few people to tell", "doubtful"],
+  too_little_time: ["Too little time to tell", "doubtful"],
 };
 const SAMPLES = 4;
 
@@ -26,7 +27,7 @@ export function studyResult({ input, output }, { stock, wording }) {
   const own = identities && !input.generator;
   const answer = card(
     null,
-    row(h("h2", {}, "Recommendation"), badge(...VERDICTS[verdict])),
+    row(h("h2", {}, "Recommendation"), badge(...(VERDICTS[verdict] ?? [words(verdict)]))),
     h("p", { class: "lead" }, wording.sentence(output.recommendation)),
     output.notes.map((note) => quiet(wording.sentence(note))),
     own && quiet("The study kept no generator. To make palms like those it tested, train one and choose it."),
