@@ -37,6 +37,8 @@ def halve_graph(path: Path) -> None:
             stored.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
             widen = onnx.helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT)
             model.graph.node.insert(0, widen)
+    for node in model.graph.node:
+        node.ClearField("name")
     onnx.save(model, path)
 
 
