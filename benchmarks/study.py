@@ -46,6 +46,8 @@ class Row(NamedTuple):
     """Of the real palms."""
     own_generator: bool = False
     """Train it on those real palms, in place of the starter, which has seen all 300."""
+    debug: bool = False
+    """Use a generator that has learnt nothing, to see what a report makes of it."""
     whiten_on_real: bool = False
     """Makes the strongest model of real palms alone, though one that shows which it saw."""
 
@@ -63,8 +65,11 @@ def all_rows(identities: int) -> dict[str, Row]:
         "few-own": Row("30 real palms and identities learnt from them", both, subset=FEW, own_generator=True),
         **{
             method: Row(f"{identities:,} `{method}` identities", synthetic, method=method)
-            for method in ("rpg", "canny2palm")
+            for method in ("rpg", "canny2palm", "bezier")
         },
+        "untrained": Row(
+            f"{identities:,} identities from a 6-step `rpg`", synthetic, method="rpg", debug=True
+        ),
         **{
             f"synthetic-{IDENTITIES // ratio}": Row(f"{size:,} `diffusion` identities", Arm(False, size))
             for ratio, size in sizes.items()
@@ -84,6 +89,8 @@ class Study:
         own = {}
         if row.own_generator:
             own["model"] = self.bench.generator(row.method, subset=row.subset, **self.generator_training)
+        elif row.debug:
+            own["model"] = self.bench.generator(row.method, preset="debug")
         return self.bench.synthetic(row.method, self.identities, SAMPLES, **own)
 
     def model(self, row: Row, seed: int) -> str:
