@@ -1,5 +1,7 @@
 """Checks that a model trained elsewhere keeps the contract that its card states."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,17 @@ from palmforge_models.synthesis import Synthesizer
 MOST_EMBEDDING_SIZE = 2**15
 
 
+@contextmanager
+def confined(folder: Path, limits: Limits) -> Iterator[None]:
+    """Within this, whatever runs the folder's graphs runs them in a process of their own."""
+    limits.confine(folder)
+    try:
+        yield
+    finally:
+        interrupt(folder)
+        (folder / LIMITS).unlink()
+
+
 def check_model(folder: Path, limits: Limits | None = None) -> ModelCard:
     """Run the model once, confined, and return its card, which is written back as read."""
     card = read_card(folder)
@@ -23,21 +36,18 @@ def check_model(folder: Path, limits: Limits | None = None) -> ModelCard:
         raise InputError(f"The model has no {GRAPH}.")
     if (card.embedding_size or 0) > MOST_EMBEDDING_SIZE:
         raise InputError(f"An embedding may hold at most {MOST_EMBEDDING_SIZE:,} numbers.")
-    (limits or Limits()).confine(folder)
     try:
-        session = open_session(folder / GRAPH)
-        for variant in folder.glob("model.*.onnx"):
-            _require_same_ports(session, variant)
-        found, expected = (
-            _run_generator(folder, card) if card.kind == "generator" else _run_recognizer(session, card)
-        )
+        with confined(folder, limits or Limits()):
+            session = open_session(folder / GRAPH)
+            for variant in folder.glob("model.*.onnx"):
+                _require_same_ports(session, variant)
+            found, expected = (
+                _run_generator(folder, card) if card.kind == "generator" else _run_recognizer(session, card)
+            )
     except ModelError:
         raise
     except Exception as error:  # Its inputs and outputs may be anything.
         raise InputError(f"{GRAPH} does not run as a {card.kind}: {error}") from error
-    finally:
-        interrupt(folder)
-        (folder / LIMITS).unlink()
     if found != expected:
         raise InputError(f"{GRAPH} gives {found}, but its card promises {expected}.")
     return card

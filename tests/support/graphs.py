@@ -1,4 +1,4 @@
-"""Tiny models that misbehave, but not at registration, whose image is black."""
+"""Tiny models that misbehave, but not on the two black images of the first check."""
 
 import io
 import zipfile
@@ -15,6 +15,11 @@ model (uint8[batch, 32, 32, 1] image {inputs}) => (float[batch, length] embeddin
     brightest = ReduceMax <keepdims = 0> (flat)
     sign = Sign (brightest)
     one = Constant <value = float {{1}}> ()
+    rows = Shape <end = 1> (flat)
+    two = Constant <value = int64 {{2}}> ()
+    most = ReduceMax <keepdims = 0> (rows)
+    many_rows = Greater (most, two)
+    crowded = Cast <to = 1> (many_rows)
     lit = {lit}
     amount = Constant <value = float {{{amount}}}> ()
     scaled = Mul (lit, amount)
@@ -36,9 +41,12 @@ _VICES = {
 }
 
 
-def write_recognizer(folder, vice="none", amount=0, always=False, inputs=""):
-    """`amount` is the floats that it takes, the copies of its output, or the turns of its loop."""
-    lit = f"Identity ({'one' if always else 'sign'})"
+def write_recognizer(folder, vice="none", amount=0, always=False, inputs="", on="sign"):
+    """`amount` is the floats that it takes, the copies of its output, or the turns of its loop.
+
+    It misbehaves `on` any image that is not black (`sign`), or on batches of more than two (`crowded`).
+    """
+    lit = f"Identity ({'one' if always else on})"
     text = _RECOGNIZER.format(vice=_VICES[vice], amount=float(amount), lit=lit, inputs=inputs)
     folder.mkdir(exist_ok=True)
     onnx.save(onnx.parser.parse_model(_HEAD + text), folder / GRAPH)

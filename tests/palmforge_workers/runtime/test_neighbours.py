@@ -62,7 +62,10 @@ def test_a_frozen_trainer_stalls_and_is_killed_and_its_scratch_goes(tmp_path):
 
 
 def test_a_greedy_graph_fails_its_own_job_and_the_worker_stays_small(site, real, tmp_path):
-    model = register(site, write_recognizer(tmp_path, "greedy", 10**9))
+    upload = site.upload(zipped(write_recognizer(tmp_path, "greedy", 10**9)))
+    registering = site.http.post("/v1/models", json={"upload": upload}).json()
+    assert site.wait(registering, "failed")["error"]["code"] == "model_over_limit"
+    model = register(site, write_recognizer(tmp_path, "greedy", 10**9, on="crowded"))
     job = site.wait(site.submit("evaluation", model=model, dataset=real), "failed")
     assert job["error"]["code"] == "model_over_limit"
     assert memory_in_use(site.gateway.popen.pid, "VmHWM") < 2**30

@@ -19,7 +19,7 @@ def admit(spec: RegistrationSpec, catalog: Catalog) -> RegistrationSpec:
 
 def run(spec: RegistrationSpec, context: Context) -> None:
     from palmforge_models.lineage import Lineage
-    from palmforge_models.verify import check_model
+    from palmforge_models.verify import check_model, confined
     from palmforge_workers.kinds.importing.sources import MAX_FILE_BYTES, open_source
 
     folder = context.scratch / "model"
@@ -35,10 +35,12 @@ def run(spec: RegistrationSpec, context: Context) -> None:
             if entry.size > (most := 2**20 if name == CARD else MAX_FILE_BYTES):
                 raise TooLargeError(f"{name} is over the limit of {most >> 20} MiB.")
             (folder / name).write_bytes(entry.read())
-    check_model(folder, graph_limits(context.settings))
+    limits = graph_limits(context.settings)
+    check_model(folder, limits)
     if (folder / LINEAGE).exists():
         Lineage.parse((folder / LINEAGE).read_bytes())
-    publish_model(context, folder, spec.name)
+    with confined(folder, limits):  # Publishing a recogniser runs it on the test vector.
+        publish_model(context, folder, spec.name)
     context.progress(1, 1)
 
 

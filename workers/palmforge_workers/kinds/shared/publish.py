@@ -107,7 +107,9 @@ def publish_model(
     if (folder / LINEAGE).exists():
         lineage |= Lineage.parse((folder / LINEAGE).read_bytes())
     (folder / LINEAGE).write_bytes(lineage.encode())
-    files = [context.store(model_id, path.name, path) for path in sorted(folder.iterdir()) if path.is_file()]
+    files = [
+        context.store(model_id, path.name, path) for path in sorted(folder.glob("[!.]*")) if path.is_file()
+    ]
     model = describe_model(
         model_id,
         card,
