@@ -89,10 +89,11 @@ def test_its_commands_and_settings_make_a_preview(services, servers, start):
     here = {"redis:6379": f"127.0.0.1:{redis}", "s3:9000": f"127.0.0.1:{s3}"}
     ledger = {"PALMFORGE_DATABASE_URL": servers.environment()["PALMFORGE_DATABASE_URL"]}
 
-    def launch(name, *more):
+    def launch(name):
         text = json.dumps(services[name]["environment"] | ledger | {"PALMFORGE_DATA_DIR": "/data"})
         env = json.loads(re.sub("|".join(here), lambda address: here[address[0]], text))
-        start(name, "palmforge", [*services[name]["command"], *more], env)
+        local = {"0.0.0.0": "127.0.0.1", "8000": gateway}
+        start(name, "palmforge", [local.get(word, word) for word in services[name]["command"]], env)
 
     program, *arguments = services["redis"]["command"]
     start("redis", program, [*arguments, "--bind", "127.0.0.1", "--port", redis], {})
@@ -102,7 +103,7 @@ def test_its_commands_and_settings_make_a_preview(services, servers, start):
         [*services["s3"]["command"], "--address", here["s3:9000"]],
         services["s3"]["environment"],
     )
-    launch("gateway", "--host", "127.0.0.1", "--port", gateway)
+    launch("gateway")
     launch("synthesis")
 
     def served():

@@ -23,6 +23,10 @@ def routes(site):
     return [(method, path) for path in paths for method in paths[path] if path.startswith("/v1/")]
 
 
+def listed(client, url):
+    return {item["id"] for item in client.get(url).json()["data"] if not item.get("starter")}
+
+
 def test_every_route_needs_a_key(embedded):
     with embedded.client() as anonymous:
         for method, path in routes(embedded):
@@ -49,7 +53,8 @@ def test_one_projects_key_reaches_nothing_of_anothers(deployment):
                 assert other.request(method, url).status_code == 404, path
                 assert method != "get" or deployment.http.get(url).status_code == 200, path
             elif method == "get":
-                assert all(item.get("starter") for item in other.get(url).json()["data"]), path
+                ours, theirs = (listed(client, url) for client in (deployment.http, other))
+                assert ours and not ours & theirs, path
         for path, body in (
             ("/v1/jobs/synthesis", TINY | {"method": "rpg", "model": ids["model_id"]}),
             ("/v1/previews", {"method": "rpg", "model": ids["model_id"]}),

@@ -69,7 +69,7 @@ def make_valid(site, description, kind):
     body = next(
         (body for body in bodies(site, schema) if site.http.post(path, json=body).status_code == 202), None
     )
-    assert body, f"No body made of {site.known} is a valid {kind.name} job."
+    assert body is not None, f"No body made of {site.known} is a valid {kind.name} job."
     schema["examples"], schema["required"] = [body], list(body)
     schema["properties"] |= {name: {"enum": [body[name]]} for name in body if name in site.known}
 

@@ -161,3 +161,4 @@ def test_the_parts_that_a_killed_writer_left_are_listed_and_deleted(servers):
     assert list(storage.keys("jobs/a/")) == ["jobs/a/1-1/dead"]
     storage.delete(["jobs/a/1-1/dead"])
     assert list(storage.keys("jobs/")) == ["jobs/b/1-1/live"]
+    storage.delete(["jobs/b/1-1/live"])  # MinIO lists unfinished uploads under every bucket.
