@@ -46,8 +46,8 @@ def main() -> None:
     bench, jobs = Bench(arguments.folder, arguments.data), [job.split(":") for job in arguments.jobs]
     models = [hand_model(bench, method, recipe, arguments.gpu) for method, recipe, _ in jobs]
     label, peer = peer_rate(arguments.peer, "cuda" if arguments.gpu else "cpu", allowed_cores())
-    header = ["", "Identities × samples", "A second", "Times the peer", "Peak MB"]
-    print(f"On {hardware()}.\n\n{table(header, [[label, '', f'{peer:.1f}', '1', '']])}")
+    header = ["", "Identities × samples", "A second", "Times the peer"]
+    print(f"On {hardware()}.\n\n{table(header, [[label, '', f'{peer:.1f}', '1']])}")
     for (method, recipe, shape), model in zip(jobs, models, strict=True):
         identities, samples = map(int, shape.split("x"))
         with tempfile.TemporaryDirectory() as folder:
@@ -59,7 +59,7 @@ def main() -> None:
             with bench.operations() as operations:
                 operations.delete_dataset(json.loads(cost.output)["output"]["dataset"])
         rate = identities * samples / cost.seconds
-        figures = f"{rate:,.0f} | {rate / peer:.1f} | {cost.peak_megabytes:.0f}"
+        figures = f"{rate:,.0f} | {rate / peer:.1f}"
         print(f"| `{method}`, {recipe} recipe | {identities:,} × {samples} | {figures} |", flush=True)
 
 
