@@ -66,7 +66,7 @@ def Recognizer(
     *,
     far: float | str | None = None,
     threshold: float | None = None,
-    kind: Literal["hand", "roi"] | None = None,
+    kind: Literal["roi", "hand"] | None = None,
 ) -> "recognizer.Recognizer":
     """A palm login: `enrol(photos)` gives a template, and `verify(template, photo)` a score and a decision.
 

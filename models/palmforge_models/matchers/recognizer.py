@@ -19,7 +19,7 @@ from palmforge_models.photos import Reason, Refused
 from palmforge_models.photos.crops import fit_crop
 from palmforge_models.sessions import Device
 
-Kind = Literal["hand", "roi"]
+Kind = Literal["roi", "hand"]
 Hand = Literal["left", "right"]
 _LARGEST_SURE_CROP = 128  # No whole hand that is large enough to use fits in a square this small.
 _TAG_BYTES = 8

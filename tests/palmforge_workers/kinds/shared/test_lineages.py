@@ -41,6 +41,7 @@ def imported(project, folder, content):
 def model_that_saw(project, folder, starter, lineage):
     """A starter's graph, made another file, with a record of its own."""
     files = {path.name: path.read_bytes() for path in STARTERS[starter].iterdir()}
+    files.pop("deployment.json", None)  # It is for the starter's own file.
     files["model.onnx"] += b"\x32\x01x"  # Sets the graph's doc string.
     return run(
         project, "model-registration", pack(folder / "model", files | {"lineage.json": lineage.encode()})
