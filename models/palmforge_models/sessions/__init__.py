@@ -7,7 +7,7 @@ from palmforge_models.sessions.base import Device, Port, Session
 from palmforge_models.sessions.limits import Limits, is_confined
 from palmforge_models.sessions.local import open_local
 
-__all__ = ["Device", "Limits", "Port", "Session", "is_confined", "on_cuda", "open_session"]
+__all__ = ["Device", "Limits", "Port", "Session", "is_confined", "open_session"]
 
 _open_warm = lru_cache(maxsize=4)(open_local)
 
@@ -25,7 +25,3 @@ def open_session(model: Path | bytes, device: Device = "cpu", threads: int = 1) 
 
         return open_confined(model, device)
     return _open_warm(model.read_bytes(), device, threads)
-
-
-def on_cuda(session: Session) -> bool:
-    return session.on_cuda

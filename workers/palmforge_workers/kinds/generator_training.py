@@ -10,7 +10,7 @@ from palmforge_models.training.config import GeneratorConfig
 from palmforge_models.training.presets import generator_preset
 from palmforge_workers.kinds.shared.parts import inherit, select_parts
 from palmforge_workers.kinds.shared.selection import Selection, require_identities
-from palmforge_workers.kinds.shared.training import fill, train, trainable_card
+from palmforge_workers.kinds.shared.training import fill, schedule_of, train, trainable_card
 from palmforge_workers.runtime.catalog import Catalog
 from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.kind import Kind
@@ -99,20 +99,12 @@ def admit(spec: GeneratorTrainingSpec, catalog: Catalog) -> GeneratorTrainingSpe
 
 
 def run(spec: GeneratorTrainingSpec, context: Context) -> None:
-    assert spec.method and spec.recipe and spec.steps and spec.batch_size
-    assert spec.size and spec.channels and spec.region
+    assert spec.method and spec.recipe
     parents = {name: context.model_folder(name) for name in (spec.model, spec.recognizer, spec.skin) if name}
     config = GeneratorConfig(
         method=spec.method,
         recipe=spec.recipe,
-        steps=spec.steps,
-        batch_size=spec.batch_size,
-        learning_rate=spec.learning_rate,
-        seed=spec.seed,
-        mixed_precision=spec.mixed_precision,
-        size=spec.size,
-        channels=spec.channels,
-        region=spec.region,
+        **schedule_of(spec),
         width=spec.width or GeneratorConfig.model_fields["width"].default,
         identity_weight=spec.identity_weight,
         keep_donors=spec.keep_donors,

@@ -16,7 +16,7 @@ from palmforge_models.training.presets import (
 )
 from palmforge_workers.kinds.shared.parts import inherit, select_parts
 from palmforge_workers.kinds.shared.selection import Selection, require_identities
-from palmforge_workers.kinds.shared.training import fill, train, trainable_card
+from palmforge_workers.kinds.shared.training import fill, schedule_of, train, trainable_card
 from palmforge_workers.runtime.catalog import Catalog
 from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.kind import Kind
@@ -68,18 +68,10 @@ def admit(spec: RecognizerTrainingSpec, catalog: Catalog) -> RecognizerTrainingS
 
 def configure(spec: RecognizerTrainingSpec, context: Context) -> RecognizerConfig:
     """What an admitted spec trains."""
-    assert spec.backbone and spec.steps and spec.batch_size and spec.margin is not None and spec.scale
-    assert spec.size and spec.channels and spec.region
+    assert spec.backbone and spec.margin is not None and spec.scale
     return RecognizerConfig(
         backbone=spec.backbone,
-        steps=spec.steps,
-        batch_size=spec.batch_size,
-        learning_rate=spec.learning_rate,
-        seed=spec.seed,
-        mixed_precision=spec.mixed_precision,
-        size=spec.size,
-        channels=spec.channels,
-        region=spec.region,
+        **schedule_of(spec),
         margin=spec.margin,
         scale=spec.scale,
         real_share=spec.real_share or MOST_REAL_SHARE,

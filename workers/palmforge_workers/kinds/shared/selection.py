@@ -11,10 +11,8 @@ from palmforge.splits import Part
 from palmforge_models.card import ModelCard, Region
 from palmforge_models.lineage import Lineage
 from palmforge_models.methods import METHODS
-from palmforge_workers.kinds.shared.lineages import dataset_lineage, model_lineage, recorded_places
+from palmforge_workers.kinds.shared.lineages import dataset_lineage, recorded_places
 from palmforge_workers.runtime.catalog import Catalog
-
-__all__ = ["Selection", "model_lineage", "recognizer_card", "require_identities"]
 
 
 class Selection:

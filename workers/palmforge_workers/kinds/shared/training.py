@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from palmforge.errors import InvalidRequestError
-from palmforge.specs.training import TrainingSpec
+from palmforge.specs.training import GeneratorTrainingSpec, RecognizerTrainingSpec, TrainingSpec
 from palmforge_models.card import LINEAGE, WEIGHTS, ModelCard
 from palmforge_models.checkup import examine
 from palmforge_models.errors import DeviceError
@@ -19,11 +19,13 @@ from palmforge_models.training.config import (
     Progress,
     RecognizerConfig,
     Run,
+    Schedule,
 )
 from palmforge_models.training.launch import launch, require_torch
 from palmforge_workers.kinds.shared.gathering import gather
+from palmforge_workers.kinds.shared.lineages import model_lineage
 from palmforge_workers.kinds.shared.publish import publish_model
-from palmforge_workers.kinds.shared.selection import Selection, model_lineage, recognizer_card
+from palmforge_workers.kinds.shared.selection import Selection, recognizer_card
 from palmforge_workers.runtime.catalog import Catalog
 from palmforge_workers.runtime.context import Context, Stopped
 
@@ -35,6 +37,22 @@ def fill(spec: S, **defaults: Any) -> S:
     return spec.model_copy(
         update={name: value for name, value in defaults.items() if getattr(spec, name) is None}
     )
+
+
+def schedule_of(spec: GeneratorTrainingSpec | RecognizerTrainingSpec) -> dict[str, Any]:
+    """The settings of an admitted spec that both kinds of configuration have."""
+    assert spec.steps and spec.batch_size and spec.size and spec.channels and spec.region
+    schedule = Schedule(
+        steps=spec.steps,
+        batch_size=spec.batch_size,
+        learning_rate=spec.learning_rate,
+        seed=spec.seed,
+        mixed_precision=spec.mixed_precision,
+        size=spec.size,
+        channels=spec.channels,
+        region=spec.region,
+    )
+    return schedule.model_dump(exclude_unset=True)
 
 
 def trainable_card(catalog: Catalog, model_id: str) -> ModelCard:
