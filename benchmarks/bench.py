@@ -3,6 +3,8 @@
 import json
 import os
 import platform
+import shutil
+import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -30,7 +32,11 @@ _SOURCES = {
 def hardware() -> str:
     cpu = Path("/proc/cpuinfo")
     names = [line for line in cpu.read_text().splitlines() if "model name" in line] if cpu.exists() else []
-    return f"{allowed_cores()} cores of {names[0].partition(': ')[2] if names else platform.processor()}"
+    cores = f"{allowed_cores()} cores of {names[0].partition(': ')[2] if names else platform.processor()}"
+    if not shutil.which("nvidia-smi"):
+        return cores
+    gpus = subprocess.check_output(["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"], text=True)
+    return ", ".join([cores, *gpus.splitlines()])
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:

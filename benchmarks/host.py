@@ -4,37 +4,48 @@ python -m benchmarks.host [METHOD ...]
 """
 
 import argparse
+import itertools
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.bench import DATA, Bench, hardware, table
 from benchmarks.speed import hand_model
-from palmforge.shards import write_shard
+from palmforge.shards import synthetic_record, write_shard
 from palmforge.shuffle import SampleOrder
 from palmforge_models.card import PUBLIC_FILES
 from palmforge_models.machine import allowed_cores
 from palmforge_models.painter import Painter
+from palmforge_models.sessions.base import Feed
 from palmforge_models.synthesis import Synthesizer
-from palmforge_workers.kinds.synthesis.kind import as_sample
+
+IDENTITIES, SAMPLES = 10_000, 50
 
 
 def host_rate(method: str, model: Path, threads: int) -> float:
-    """Images a second over the first window of a job of 10,000 × 50."""
-    order, paint, replayed = SampleOrder(10_000, 50, 0), Painter.paint, []
+    """Images a second over the second window of a job of 10,000 × 50, with its share of the planning."""
+    order, paint, replayed = SampleOrder(IDENTITIES, SAMPLES, 0), Painter.paint, []
 
-    def replay(painter: Painter, briefs: list) -> object:
+    def replay(painter: Painter, feed: Feed) -> object:
         if not replayed:
-            replayed.append(paint(painter, briefs))
+            replayed.append(paint(painter, feed))
         return replayed[0]
 
     with patch.object(Painter, "paint", replay):
-        synthesizer = Synthesizer(method, model, {}, 0, "cpu", threads)
+        synthesizer = Synthesizer(method, model, {}, 0, "cpu", threads, images=IDENTITIES * SAMPLES)
         started = time.perf_counter()
-        made = synthesizer.samples(synthesizer.plan(order.span // 50), order.pairs(range(order.span)), "jpg")
-        write_shard(model / "shard.tar", (as_sample(each, "jpg") for each in made))
-    return order.span / (time.perf_counter() - started)
+        plan = synthesizer.plan(IDENTITIES)
+        planning = (time.perf_counter() - started) * order.span / (IDENTITIES * SAMPLES)
+        pairs = order.pairs(range(IDENTITIES * SAMPLES))
+        records = synthesizer.samples(plan, pairs, "jpg", partial(synthetic_record, "jpg"))
+        for _ in range(2):
+            started = time.perf_counter()
+            write_shard(model / "shard.tar", itertools.islice(records, order.span))
+            seconds = time.perf_counter() - started
+        records.close()
+    return order.span / (planning + seconds)
 
 
 def main() -> None:
@@ -49,7 +60,7 @@ def main() -> None:
             bench.save_model(hand_model(bench, method), Path(folder), PUBLIC_FILES)
             rates = [host_rate(method, Path(folder), threads) for threads in (1, allowed_cores())]
         rows.append([f"`{method}`", *(f"{rate:,.0f}" for rate in rates)])
-    print(f"On {hardware()}.\n\n{table(['Images a second', 'One thread', 'Every core'], rows)}")
+    print(f"On {hardware()}.\n\n{table(['Images a second', 'One core', 'Every core'], rows)}")
 
 
 if __name__ == "__main__":

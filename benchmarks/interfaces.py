@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import palmforge
 from benchmarks.bench import hardware, table
@@ -24,13 +24,12 @@ from tests.support.deployment import KEYS, Deployment
 from tests.support.palms import crops_zip
 from tests.support.servers import Servers
 
-T = TypeVar("T")
 SIZES = {"small": 10, "large": 750}
 SAMPLES = 4
 Timings = Iterator[tuple[str, float]]
 
 
-def timed(work: Callable[[], T]) -> tuple[T, float]:
+def timed[T](work: Callable[[], T]) -> tuple[T, float]:
     started = time.perf_counter()
     return work(), time.perf_counter() - started
 

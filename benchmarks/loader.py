@@ -16,9 +16,10 @@ from benchmarks.bench import hardware
 from palmforge_models.machine import allowed_cores
 from palmforge_models.training.config import RecognizerConfig
 from palmforge_models.training.devices import loader_count
-from palmforge_models.training.loop import Batch, batches, take_step
+from palmforge_models.training.loop import batches
 from palmforge_models.training.presets import BACKBONES, DEFAULT_BACKBONE, recognizer_preset
 from palmforge_models.training.recognizer.objective import RecognizerObjective
+from palmforge_models.training.steps import Batch, ReplayingStepper, Stepper, has_bfloat16
 from tests.support.palms import packed
 
 WARM_UP = 10
@@ -35,11 +36,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         objective = RecognizerObjective(config, packed(Path(folder), identities=200))
         objective.phases[0].losses.to(device, memory_format=torch.channels_last)
+        stepper = ReplayingStepper if device.type == "cuda" else Stepper
+        take_step = stepper(objective.phases, device, has_bfloat16(device))
 
         def rate(source: Iterator[Batch]) -> float:
             ends = []
             for batch in itertools.islice(source, WARM_UP + arguments.steps + 1):
-                take_step(objective.phases, batch, device, mixed=True)["arcface"].item()
+                take_step(batch)["arcface"].item()
                 ends.append(time.perf_counter())
             return arguments.steps * config.batch_size / (ends[-1] - ends[WARM_UP])
 

@@ -1,13 +1,14 @@
 """Times whole commands, as a user would run them."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-PALMFORGE = str(Path(sys.executable).with_name("palmforge"))
+PALMFORGE = shutil.which("palmforge", path=Path(sys.executable).parent) or "palmforge"
 
 
 class Cost(NamedTuple):

@@ -1,13 +1,16 @@
 """The claims of RPG-Palm and Canny2Palm, with MobileFaceNet. Run again after an interruption, and it goes on.
 
-python -m benchmarks.papers --size cpu --folder runs/papers
+python -m benchmarks.papers --size short --jobs 4 --folder runs/papers
 """
 
 import argparse
-import statistics
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from benchmarks.bench import DATA, Bench, hardware, table
 
@@ -23,6 +26,7 @@ class Size(NamedTuple):
     recognizer: dict[str, Any]
     generators: dict[str, dict[str, Any]]
     """The training of each method's generator."""
+    pretraining: dict[str, Any] = {}
 
 
 _TOKEN = {"steps": 2, "batch_size": 2, "width": 4}
@@ -35,18 +39,17 @@ SIZES = {
         recognizer={"size": 64, "batch_size": 4},
         generators={"rpg": _TOKEN | {"recognizer": "starter-recognizer"}, "canny2palm": _TOKEN},
     ),
-    "cpu": Size(
-        2000,
-        10,
-        steps=3000,
-        tuning_steps=1000,
-        recognizer={"size": 112, "batch_size": 64},
-        generators={
-            "rpg": {"steps": 1500, "width": 16},
-            "canny2palm": {"steps": 1500, "width": 16, "learning_rate": 1e-3},
-        },
+    "short": Size(
+        4000,
+        25,
+        steps=5000,
+        tuning_steps=1500,
+        recognizer={"size": 112, "batch_size": 128},
+        generators={"rpg": {"steps": 6000, "width": 32}, "canny2palm": {"steps": 6000, "width": 32}},
+        # RPG-Palm's 0.01 suits 78,000 steps. In a short run it would hold its data back against Canny2Palm's.
+        pretraining={"learning_rate": 0.1},
     ),
-    "gpu": Size(4000, 100, 80_000, 2500, {"size": 224, "batch_size": 128}, {"rpg": {}, "canny2palm": {}}),
+    "full": Size(4000, 100, 80_000, 2500, {"size": 224, "batch_size": 128}, {"rpg": {}, "canny2palm": {}}),
 }
 
 
@@ -56,6 +59,7 @@ class Data:
 
     method: str
     options: dict[str, Any] = field(default_factory=dict)
+    variation: str = "kiosk"
     generator: dict[str, Any] = field(default_factory=dict)
     preset: str = "rpg-paper"
     pretraining: dict[str, Any] = field(default_factory=dict)
@@ -70,14 +74,14 @@ CANNY2PALM = Data(
 REAL = "Real palms only"
 ROWS: dict[str, Data | None] = {
     REAL: None,
-    "Bézier, as RPG-Palm trains": Data("bezier"),
-    "Bézier, as Canny2Palm trains": Data("bezier", preset=CANNY2PALM.preset),
+    "Bézier": Data("bezier", options={"colour": True}),
     "RPG-Palm": RPG,
     "Canny2Palm": CANNY2PALM,
     "RPG-Palm, no identity loss": replace(RPG, generator={"identity_weight": 0, "recognizer": None}),
     "RPG-Palm, no RLOC filter": replace(RPG, options={"rloc_threshold": 1}),
     "Canny2Palm, no cutout": replace(CANNY2PALM, pretraining={"border_cutout": 0}),
-    "Ours": Data("diffusion", preset=CANNY2PALM.preset, pretraining={"border_cutout": 0}),
+    "`diffusion`": Data("diffusion"),
+    "`diffusion`, `phone` variation": Data("diffusion", variation="phone"),
 }
 
 
@@ -95,12 +99,13 @@ class Claim(NamedTuple):
 CLAIMS = [
     Claim("RPG pre-training cuts false rejects", "RPG-Palm", REAL, "0.20", "at most 0.5"),
     Claim("Canny2Palm pre-training cuts false rejects", "Canny2Palm", REAL, "0.46", "at most 0.5"),
-    Claim("RPG-Palm beats Bézier", "RPG-Palm", "Bézier, as RPG-Palm trains", "0.51", "under 1"),
-    Claim("Canny2Palm beats Bézier", "Canny2Palm", "Bézier, as Canny2Palm trains", "0.66", "under 1"),
+    Claim("RPG-Palm beats Bézier", "RPG-Palm", "Bézier", "0.51", "under 1"),
+    Claim("Canny2Palm beats Bézier", "Canny2Palm", "Bézier", "0.66", "under 1"),
     Claim("The identity loss helps", "RPG-Palm", "RPG-Palm, no identity loss", "0.39", ""),
     Claim("The RLOC filter helps", "RPG-Palm", "RPG-Palm, no RLOC filter", "0.92, with better creases", ""),
     Claim("The cutout helps", "Canny2Palm", "Canny2Palm, no cutout", "0.79", ""),
-    Claim("Our best data cuts false rejects", "Ours", REAL, "", "at most 0.20"),
+    Claim("Our data cuts false rejects", "`diffusion`", REAL, "", "at most 0.20"),
+    Claim("The same, with `phone` variation", "`diffusion`, `phone` variation", REAL, "", "at most 0.20"),
 ]
 
 
@@ -109,25 +114,34 @@ def synthesize(bench: Bench, size: Size, data: Data) -> str:
     model = None
     if data.method in size.generators:
         model = bench.generator(data.method, recipe="paper", **size.generators[data.method] | data.generator)
-    return bench.synthetic(data.method, size.identities, size.samples, model=model, options=data.options)
+    return bench.synthetic(
+        data.method,
+        size.identities,
+        size.samples,
+        model=model,
+        options=data.options,
+        variation=data.variation,
+    )
 
 
 def train(bench: Bench, size: Size, data: Data | None, seed: int) -> str:
     """Real palms alone get the steps of pre-training and fine-tuning together, at the higher rate."""
-    real, common = bench.real("tongji-train"), {"backbone": "mobilefacenet", "seed": seed} | size.recognizer
+    real, common = (
+        bench.real("tongji-train"),
+        {"backbone": "mobilefacenet", "seed": seed, "channels": 1} | size.recognizer,
+    )
     if data is None:
         steps = size.steps + size.tuning_steps
         return bench.recognizer(real, preset=RPG.preset, steps=steps, learning_rate=0.1, **common)
     common["preset"] = data.preset
-    start = bench.recognizer(synthesize(bench, size, data), steps=size.steps, **common, **data.pretraining)
+    pretraining = {"steps": size.steps} | size.pretraining | data.pretraining
+    start = bench.recognizer(synthesize(bench, size, data), **common, **pretraining)
     return bench.recognizer(real, model=start, steps=size.tuning_steps, **common)
 
 
-def false_rejects(bench: Bench, models: list[str]) -> list[float]:
-    """On each test, averaged over the models."""
-    return [
-        statistics.mean(1 - bench.score(model, test)["tar_at_far"][FAR] for model in models) for test in TESTS
-    ]
+def false_rejects(bench: Bench, size: Size, row: str, seed: int) -> list[float]:
+    model = train(bench, size, ROWS[row], seed)
+    return [1 - bench.score(model, test)["tar_at_far"][FAR] for test in TESTS]
 
 
 def report(rejects: dict[str, list[float]]) -> str:
@@ -149,17 +163,20 @@ def report(rejects: dict[str, list[float]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", choices=SIZES, default="cpu")
+    parser.add_argument("--size", choices=SIZES, default="short")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), metavar="ROW")
     parser.add_argument("--seeds", nargs="+", type=int, default=[0], help="a recogniser is trained for each")
+    parser.add_argument("--jobs", type=int, default=1, help="rows at once, which keeps a GPU busy")
+    parser.add_argument("--threads", type=int, help="of each; by default, every core")
     parser.add_argument("--folder", type=Path, default=Path("runs/papers"))
     parser.add_argument("--data", type=Path, default=DATA)
     arguments = parser.parse_args()
-    bench, size = Bench(arguments.folder, arguments.data), SIZES[arguments.size]
-    rejects = {
-        name: false_rejects(bench, [train(bench, size, ROWS[name], seed) for seed in arguments.seeds])
-        for name in arguments.rows
-    }
+    measure = partial(
+        false_rejects, Bench(arguments.folder, arguments.data, arguments.threads), SIZES[arguments.size]
+    )
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        runs = {row: [pool.submit(measure, row, seed) for seed in arguments.seeds] for row in arguments.rows}
+    rejects = {row: np.mean([run.result() for run in each], axis=0).tolist() for row, each in runs.items()}
     print(f"At the {arguments.size} size, on {hardware()}.\n\n{report(rejects)}")
 
 

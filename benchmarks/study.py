@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 from filelock import FileLock, Timeout
 
@@ -24,7 +24,6 @@ from palmforge_workers.kinds import KINDS, evaluation
 from palmforge_workers.kinds.study.arms import SAMPLES, Arm, errors, main_arms
 from palmforge_workers.kinds.study.findings import STARTER
 
-T = TypeVar("T")
 FIELD, CLEAN = "tongji-dev-field", "tongji-dev"
 CONDITIONS = [*EffectStrengths.model_fields, "phone"]
 BY_CONDITION = ("real", "synthetic", "both", STARTER)
@@ -129,7 +128,7 @@ class Study:
                 self.by_condition(row)
 
 
-def ran(work: Callable[..., T], *arguments: Any) -> T | None:
+def ran[T](work: Callable[..., T], *arguments: Any) -> T | None:
     with suppress(NotRun):
         return work(*arguments)
     return None

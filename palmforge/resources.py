@@ -3,7 +3,7 @@
 import secrets
 import time
 from datetime import datetime
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -11,7 +11,6 @@ from palmforge.origins import ImportOrigin, SynthesisOrigin
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
-T = TypeVar("T")
 
 
 def new_id(prefix: str) -> str:
@@ -25,7 +24,7 @@ class View(BaseModel):
     model_config = ConfigDict(defer_build=True, json_schema_serialization_defaults_required=True)
 
 
-class Page(View, Generic[T]):
+class Page[T](View):
     data: list[T]
     has_more: bool
 

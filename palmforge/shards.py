@@ -10,8 +10,9 @@ import struct
 import tarfile
 import zlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import batched, groupby
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,7 +23,9 @@ UNLABELLED = -1
 # One entry a sample: where its image starts in the shard, and its length.
 INDEX_ENTRY = struct.Struct("<QI")
 _BLOCK = tarfile.BLOCKSIZE
-_FLUSH_BYTES = 2**22
+_END = bytes(2 * _BLOCK)
+_SIZE = slice(124, 135)
+_WRITTEN_TOGETHER = 128
 _TEMPLATE = tarfile.TarInfo("").tobuf(tarfile.USTAR_FORMAT)
 _MODE_AND_OWNER, _TIME, _TAIL = _TEMPLATE[100:124], _TEMPLATE[136:148], _TEMPLATE[156:]
 _FIXED_SUM = sum(_MODE_AND_OWNER + _TIME + b" " * 8 + _TAIL)
@@ -62,28 +65,54 @@ def shard_name(dataset_id: str, number: int) -> str:
     return f"data/{dataset_id}-train-{number:06d}.tar"
 
 
-def write_shard(path: Path, samples: Iterable[Sample]) -> WrittenShard:
-    digest, buffer, index = hashlib.sha256(), bytearray(), bytearray()
-    with path.open("wb") as file:
+def record(sample: Sample) -> bytes:
+    """A sample's members, as they stand in a shard."""
+    meta = {"identity": sample.identity, "sample": sample.sample, **sample.meta}
+    members = {
+        sample.image_format: sample.image,
+        "cls": b"%d" % sample.identity,
+        "json": json.dumps(meta).encode(),
+        **sample.extras,
+    }
+    key = sample.key
+    return b"".join(
+        piece
+        for suffix, data in members.items()
+        for piece in (_header(f"{key}.{suffix}", len(data)), data, bytes(-len(data) % _BLOCK))
+    )
 
-        def flush() -> None:
-            digest.update(buffer)
-            file.write(buffer)
-            buffer.clear()
 
-        start = 0
-        for sample in samples:
-            index += INDEX_ENTRY.pack(start + len(buffer) + _BLOCK, len(sample.image))
-            key = sample.key
-            for suffix, data in _members(sample).items():
-                buffer += _header(f"{key}.{suffix}", len(data))
-                buffer += data
-                buffer += bytes(-len(data) % _BLOCK)
-            if len(buffer) >= _FLUSH_BYTES:
-                start += len(buffer)
-                flush()
-        buffer += bytes(2 * _BLOCK)
-        flush()
+def synthetic_record(
+    image_format: str,
+    identity: int,
+    sample: int,
+    image: bytes,
+    who: tuple[str, str, bool],
+    capture: dict[str, float],
+) -> bytes:
+    palm, subject, flipped = who
+    hand = "right" if flipped else "left"
+    meta = SampleMeta(palm=palm, subject=subject, hand=hand, flipped=flipped, capture=capture)
+    return record(Sample(identity, sample, image, image_format, meta))
+
+
+def write_shard(path: Path, samples: Iterable[Sample | bytes]) -> WrittenShard:
+    """Each sample may be given as its `record`."""
+    digest, index, start = hashlib.sha256(), bytearray(), 0
+    with path.open("wb") as file, ThreadPoolExecutor(1) as hasher:
+        hashing = hasher.submit(digest.update, b"")
+        for batch in batched(samples, _WRITTEN_TOGETHER):
+            records = [each if isinstance(each, bytes) else record(each) for each in batch]
+            for each in records:
+                index += INDEX_ENTRY.pack(start + _BLOCK, int(each[_SIZE], 8))
+                start += len(each)
+            content = b"".join(records)
+            hashing.result()
+            hashing = hasher.submit(digest.update, content)
+            file.write(content)
+        hashing.result()
+        digest.update(_END)
+        file.write(_END)
     return WrittenShard(path, digest.hexdigest(), len(index) // INDEX_ENTRY.size, bytes(index))
 
 
@@ -110,16 +139,6 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _members(sample: Sample) -> dict[str, bytes]:
-    meta = {"identity": sample.identity, "sample": sample.sample, **sample.meta}
-    return {
-        sample.image_format: sample.image,
-        "cls": b"%d" % sample.identity,
-        "json": json.dumps(meta).encode(),
-        **sample.extras,
-    }
-
-
 def _header(name: str, size: int) -> bytes:
     padded, octal = name.encode("ascii").ljust(100, b"\0"), b"%011o\0" % size
     if len(padded) > 100:
@@ -136,7 +155,7 @@ def _walk(file: BinaryIO) -> Iterator[tuple[str, str, int]]:
         if header[156:] != _TAIL:
             raise DamagedError(f"{Path(file.name).name} is cut short, or is not a Palmforge shard.")
         key, _, suffix = header[:100].rstrip(b"\0").decode("ascii").partition(".")
-        size = int(header[124:135], 8)
+        size = int(header[_SIZE], 8)
         yield key, suffix, size
         offset += _BLOCK + size + -size % _BLOCK
         file.seek(offset)

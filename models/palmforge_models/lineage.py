@@ -113,7 +113,9 @@ class Lineage(BaseModel):
             return True
         # A few captures in a row are as alike as copies, so it takes many to show a re-saved set.
         near = distances(_all(self.prints), _all(other.prints)) <= SAME_PHOTO
-        return 2 * near.sum() > len(near) or any(_in_sketch(self.prints, each) for each in other.sketches)
+        return 2 * int(near.sum()) > len(near) or any(
+            _in_sketch(self.prints, each) for each in other.sketches
+        )
 
 
 def _merged(*tables: Mapping[str, list[str]]) -> dict[str, list[str]]:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 # A container sees its own control group here. Each limit has a name in version 2, and one in version 1.
 CGROUP = Path("/sys/fs/cgroup")
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
+"""For a child's environment. Otherwise glibc unmaps each large array, and must fault its pages back in."""
 _SET_PARENT_DEATH_SIGNAL = 1
 # Looked up now, since a child must take no lock between fork and exec.
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None

@@ -1,6 +1,6 @@
 """Runs a generator's graph: conditions and noise in, finished images out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +9,10 @@ import numpy as np
 from palmforge_models.card import FP16_GRAPH, GRAPH, INT8_GRAPH
 from palmforge_models.seeds import Rng
 from palmforge_models.sessions import Device, open_session
+from palmforge_models.sessions.base import Feed
 from palmforge_models.sessions.local import uses_cuda
 
-_CUDA_BATCH = 64
+_CUDA_BATCH = 16
 
 
 class Brief(NamedTuple):
@@ -19,6 +20,24 @@ class Brief(NamedTuple):
 
     given: dict[str, np.ndarray]
     rng: Rng
+
+
+class Inputs(NamedTuple):
+    """What a graph takes for one image, and how many images at once."""
+
+    shapes: Mapping[str, tuple[int, ...]] = {}
+    batch: int = 1
+
+    def feed(self, briefs: Sequence[Brief]) -> Feed:
+        return {
+            name: np.stack(
+                [
+                    given[name] if name in given else rng.standard_normal(shape, np.float32)
+                    for given, rng in briefs
+                ]
+            )
+            for name, shape in self.shapes.items()
+        }
 
 
 class Painter:
@@ -31,16 +50,12 @@ class Painter:
     def __init__(self, model: Path, device: Device) -> None:
         quick = model / (FP16_GRAPH if uses_cuda(device) else INT8_GRAPH)
         self._session = open_session(quick if quick.exists() else model / GRAPH, device)
-        self.batch = _CUDA_BATCH if self._session.on_cuda else 1
-        self.shapes = {each.name: tuple(each.shape[1:]) for each in self._session.get_inputs()}
+        shapes = {each.name: tuple(each.shape[1:]) for each in self._session.get_inputs()}
+        self.inputs = Inputs(shapes, _CUDA_BATCH if self._session.on_cuda else 1)
 
-    def paint(self, briefs: Sequence[Brief]) -> np.ndarray:
-        """The uint8 images of at most `batch` briefs."""
-        feed = {}
-        for name, shape in self.shapes.items():
-            values = [
-                given[name] if name in given else rng.standard_normal(shape, np.float32)
-                for given, rng in briefs
-            ]
-            feed[name] = np.stack(values + [values[0]] * (self.batch - len(values)))
-        return self._session.run(["image"], feed)[0][: len(briefs)]
+    def paint(self, feed: Feed) -> np.ndarray:
+        """The uint8 images of a feed of at most one batch."""
+        count, batch = len(next(iter(feed.values()))), self.inputs.batch
+        if count < batch:
+            feed = {name: np.resize(values, (batch, *values.shape[1:])) for name, values in feed.items()}
+        return self._session.run(["image"], feed)[0][:count]

@@ -1,6 +1,7 @@
 """Labelled images for training and measuring, packed in a folder and decoded only when read."""
 
 from collections.abc import Iterable
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from palmforge_models.hands.layout import palm_box
 from palmforge_models.machine import allowed_cores
-from palmforge_models.parallel import chunks, thread_map
+from palmforge_models.parallel import thread_map
 
 _IMAGES, _INDEX = "images.bin", "index.bin"
 _ROW = np.dtype(
@@ -85,8 +86,8 @@ class Palms:
         return resize(image, size).reshape(size, size, channels)
 
     def images(self, size: int, channels: int, numbers: Iterable[int] | None = None) -> np.ndarray:
-        def read(chunk: list[int]) -> np.ndarray:
+        def read(chunk: Iterable[int]) -> np.ndarray:
             return np.stack([self.image(number, size, channels) for number in chunk])
 
-        wanted = chunks(range(len(self)) if numbers is None else numbers, 64)
+        wanted = batched(range(len(self)) if numbers is None else numbers, 64)
         return np.concatenate(list(thread_map(read, wanted, allowed_cores())))

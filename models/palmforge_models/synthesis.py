@@ -1,50 +1,41 @@
 """Turns identity and sample numbers into images. Each is a pure function of the model, options and seed."""
 
-import itertools
-import threading
-from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import batched, product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-import cv2
 import numpy as np
 
-from palmforge_models.capture.camera import Camera
-from palmforge_models.capture.shot import Shot, draw_shot
-from palmforge_models.capture.strengths import strengths_of
-from palmforge_models.card import GRAPH, read_card
-from palmforge_models.errors import InputError
-from palmforge_models.machine import allowed_cores
-from palmforge_models.methods import METHODS
-from palmforge_models.methods.base import Identity, Materials
-from palmforge_models.painter import Painter
-from palmforge_models.parallel import chunks, thread_map
-from palmforge_models.seeds import stream
+from palmforge_models.machine import allowed_cores, allowed_memory
+from palmforge_models.painter import Inputs, Painter
+from palmforge_models.remote import Remote
+from palmforge_models.rendering import Commission, Made, Pair, Renderer
 from palmforge_models.sessions import Device
-from palmforge_models.sheets import contact_sheet, encode_image
+from palmforge_models.sessions.base import Feed
+from palmforge_models.sheets import contact_sheet
 
-Pair = tuple[int, int]
-_CHUNK = 8
-_KEPT_IDENTITIES = 288
-"""A window of a dataset's order, and a few more for the threads that have reached the next."""
+_KEPT_IDENTITIES = 256
+"""A window of a dataset's order."""
+_LEAST_IDENTITIES_EACH = 4
+_CHUNK, _CHUNK_OF_CAPTURES = 8, 64
+_ROUNDS_AHEAD = 4
+_LEAST_FOR_PROCESSES = 3000
+_MOST_PROCESSES, _PROCESS_BYTES = 32, 2**28
 
-
-class Made(NamedTuple):
-    identity: int
-    sample: int
-    data: bytes
-    who: Identity
-    capture: dict[str, float]
-
-
-class _Painting(NamedTuple):
-    who: Identity
-    looks: list[np.ndarray]
+type _Call = Callable[..., list[Any]]
 
 
 class Synthesizer:
-    """One job's method, model and seed. It keeps recent paintings, so keep it across the job's shards."""
+    """One job's method, model and seed. It keeps recent paintings, so keep it across the job's shards.
+
+    Identities are dealt out to a renderer for each of `threads`. If the job has enough `images` to repay
+    it, each has a process. The graph always runs in this one, so that a GPU is opened once.
+    """
 
     def __init__(
         self,
@@ -55,90 +46,92 @@ class Synthesizer:
         device: Device = "cpu",
         threads: int | None = None,
         variation: str | Mapping[str, float] = "kiosk",
+        images: int = 0,
     ) -> None:
-        cv2.setNumThreads(1)  # Threads work on whole samples; OpenCV's own would only contend with them.
-        kind = METHODS[method]
-        parsed = kind.Options.model_validate(options)
-        self._card = card = read_card(model) if model else None
-        kind.check(card, parsed, 1)
-        self.real_pieces = kind.real_pieces(parsed)
-        materials = Materials.read(model, card, self.real_pieces) if model and card else Materials()
-        self.method = kind(materials, parsed, seed)
-        self._painter = Painter(model, device) if model else None
-        self._batch = self._painter.batch if self._painter else 1
-        self._threads = threads or allowed_cores()
-        strengths = self.method.strengths(strengths_of(variation, self.method.population.captures))
-        self._camera = Camera(strengths, whole_hand=self.method.region == "hand", grain=bool(model))
-        self._kept: OrderedDict[Pair, _Painting] = OrderedDict()
-        self._keeping = threading.Lock()
+        commission = Commission(method, model and model.absolute(), options, seed, variation)
+        self.method = commission.build_method()
+        self.real_pieces = self.method.real_pieces(self.method.options)
+        painter = Painter(model, device) if model else None
+        inputs, paint = painter.inputs if painter else Inputs(), partial(_paint_each, painter)
+        count = threads or allowed_cores()
+        processes = min(count, _MOST_PROCESSES, allowed_memory() // 2 // _PROCESS_BYTES)
+        apart = images >= _LEAST_FOR_PROCESSES and processes > 1 and os.name == "posix"
+        count = processes if apart else count
+        build = partial(Renderer, commission, inputs, _KEPT_IDENTITIES // count + 2 * _LEAST_IDENTITIES_EACH)
+        self._renderers: list[tuple[ThreadPoolExecutor, _Call]] = [
+            (
+                ThreadPoolExecutor(1),
+                Remote(build, paint).call if apart else partial(_call, build(paint, self.method)),
+            )
+            for _ in range(count)
+        ]
+        self._chunk = max(inputs.batch, _CHUNK_OF_CAPTURES if apart and self.method.paintings else _CHUNK)
 
     def plan(self, identities: int) -> np.ndarray:
         """The table of identities, a row each."""
-        self.method.check(self._card, self.method.options, identities)
+        self.method.check(self.method.materials.card, self.method.options, identities)
         return self.method.whole_plan(identities)
 
     def images(self, plan: np.ndarray, pairs: Iterable[Pair]) -> Iterator[np.ndarray]:
         """(y, x, channels) uint8 images, grey or RGB, in the order of the (identity, sample) pairs."""
-        work = thread_map(lambda chunk: list(self._render(plan, chunk)), self._chunks(pairs), self._threads)
-        return (image for image, _, _ in itertools.chain.from_iterable(work))
+        return self._in_order(plan, pairs, "images")
 
-    def samples(self, plan: np.ndarray, pairs: Iterable[Pair], image_format: str) -> Iterator[Made]:
-        """The same images, encoded."""
-
-        def make(chunk: list[Pair]) -> list[Made]:
-            return [
-                Made(*pair, encode_image(image, image_format), who, shot.record())
-                for pair, (image, who, shot) in zip(chunk, self._render(plan, chunk), strict=True)
-            ]
-
-        for made in thread_map(make, self._chunks(pairs), self._threads):
-            yield from made
+    def samples[T](
+        self,
+        plan: np.ndarray,
+        pairs: Iterable[Pair],
+        image_format: str,
+        pack: Callable[..., T] = Made,  # type: ignore[assignment]
+    ) -> Generator[T]:
+        """The same images, encoded. `pack` is given the fields of a `Made`, in the renderer's process."""
+        return self._in_order(plan, pairs, "samples", image_format, pack)
 
     def sheet(self, plan: np.ndarray, identities: int, samples: int) -> bytes:
         """A PNG with a row for each of the first identities."""
-        pairs = itertools.product(range(identities), range(samples))
+        pairs = product(range(identities), range(samples))
         return contact_sheet(list(self.images(plan, pairs)), columns=samples)
 
-    def _chunks(self, pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
-        return chunks(pairs, max(_CHUNK, self._batch))
+    def _in_order(self, plan: np.ndarray, pairs: Iterable[Pair], work: str, *how: object) -> Generator[Any]:
+        count = len(self._renderers)
+        # An identity stays with one renderer, which has its paintings, unless there are too few to go round.
+        spread = -(-_LEAST_IDENTITIES_EACH * count // len(plan))
+        rounds: deque[tuple[list[int], dict[int, Future[list[Any]]]]] = deque()
 
-    def _render(self, plan: np.ndarray, pairs: list[Pair]) -> Iterator[tuple[np.ndarray, Identity, Shot]]:
-        shared = self.method.paintings
-        turns = [divmod(sample, shared) if shared else (0, sample) for _, sample in pairs]
-        wanted = [(identity, number) for (identity, _), (_, number) in zip(pairs, turns, strict=True)]
-        paintings = self._paintings(plan, wanted)
-        for pair, name, (turn, _) in zip(pairs, wanted, turns, strict=True):
-            who, looks = paintings[name]
-            shot = draw_shot(self._camera.strengths, stream("sample", self.method.seed, *pair))
-            image = self._camera.take(looks[turn % len(looks)], shot)
-            yield cv2.flip(image, 1).reshape(image.shape) if who.flipped else image, who, shot
+        def deal(dealt: tuple[Pair, ...]) -> None:
+            owners = [(identity * spread + sample % spread) % count for identity, sample in dealt]
+            shares: dict[int, list[Pair]] = {}
+            for owner, pair in zip(owners, dealt, strict=True):
+                shares.setdefault(owner, []).append(pair)
+            futures = {}
+            for owner, share in shares.items():
+                thread, call = self._renderers[owner]
+                rows = {identity: plan[identity] for identity in dict(share)}
+                futures[owner] = thread.submit(call, work, rows, share, *how)
+            rounds.append((owners, futures))
 
-    def _paintings(self, plan: np.ndarray, wanted: list[Pair]) -> dict[Pair, _Painting]:
-        """By (identity, painting number). Two threads may paint the same one, and get the same bytes."""
-        found = {name: kept for name in wanted if (kept := self._kept.get(name))}
-        for names in chunks(dict.fromkeys(name for name in wanted if name not in found), self._batch):
-            made = dict(zip(names, self._paint(plan, names), strict=True))
-            found |= made
-            with self._keeping:
-                self._kept.update(made)
-                while len(self._kept) > _KEPT_IDENTITIES * (self.method.paintings or 0):
-                    self._kept.popitem(last=False)
-        return found
+        def collect() -> Iterator[Any]:
+            owners, futures = rounds[0]
+            made = {owner: iter(future.result()) for owner, future in futures.items()}
+            rounds.popleft()
+            return (next(made[owner]) for owner in owners)
 
-    def _paint(self, plan: np.ndarray, names: list[Pair]) -> Iterator[_Painting]:
-        method, painter = self.method, self._painter
-        rows = [plan[identity] for identity, _ in names]
-        briefs = [
-            method.brief(
-                row, name[1], stream("painting", method.seed, *name), painter.shapes if painter else {}
-            )
-            for row, name in zip(rows, names, strict=True)
-        ]
-        images = painter.paint(briefs) if painter else [brief.given["image"] for brief in briefs]
-        if (found := (images[0].dtype, images[0].shape[-1])) != (np.uint8, method.channels):
-            raise InputError(
-                f"{GRAPH} gives {found[1]} channels of {found[0]}, "
-                f"but its card promises {method.channels} of uint8."
-            )
-        for row, image, brief in zip(rows, images, briefs, strict=True):
-            yield _Painting(method.identity(row), method.looks(row, image, brief.rng))
+        try:
+            for dealt in batched(pairs, count * self._chunk):
+                deal(dealt)
+                if len(rounds) > _ROUNDS_AHEAD:
+                    yield from collect()
+            while rounds:
+                yield from collect()
+        finally:
+            for _, futures in rounds:
+                for future in futures.values():
+                    future.cancel()
+
+
+def _paint_each(painter: Painter | None, feeds: list[Feed]) -> list[np.ndarray]:
+    assert painter, "only a model's briefs are painted"
+    return [painter.paint(feed) for feed in feeds]
+
+
+def _call(renderer: Renderer, work: str, *arguments: object) -> list[Any]:
+    return getattr(renderer, work)(*arguments)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
@@ -39,7 +39,6 @@ from palmforge.resources import (
 )
 from palmforge.specs.base import Spec
 
-View = TypeVar("View", bound=BaseModel)
 Fields = Spec | Mapping[str, Any]
 Location = str | os.PathLike[str]
 _SUBMIT_PATHS = {"model-registration": "/v1/models", "dataset-registration": "/v1/datasets"}
@@ -294,7 +293,7 @@ class Client:
             key = named[0].id
         return _path(noun, key, *rest)
 
-    def _call(self, view: type[View], method: str, path: str, **request: Any) -> View:
+    def _call[View: BaseModel](self, view: type[View], method: str, path: str, **request: Any) -> View:
         try:
             return view.model_validate_json(self._transport.request(method, path, **request).content)
         except ValidationError:

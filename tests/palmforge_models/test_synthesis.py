@@ -22,8 +22,9 @@ from tests.support.palms import packed
 PAINTED = ["diffusion", "canny2palm", "rpg"]
 
 
-def make(method, pairs, identities=6, seed=1, threads=1, **options):
-    synthesizer = Synthesizer(method, STARTERS.get(f"starter-{method}"), options, seed, threads=threads)
+def make(method, pairs, identities=6, seed=1, threads=1, images=0, **options):
+    model = STARTERS.get(f"starter-{method}")
+    synthesizer = Synthesizer(method, model, options, seed, threads=threads, images=images)
     return list(synthesizer.samples(synthesizer.plan(identities), pairs, "png"))
 
 
@@ -33,6 +34,7 @@ def make(method, pairs, identities=6, seed=1, threads=1, **options):
 def test_a_sample_depends_on_its_numbers_alone(method, seed, shuffled):
     in_order = make(method, sorted(shuffled), identities=4, seed=seed)
     assert sorted(make(method, shuffled, identities=40, seed=seed, threads=3)) == in_order
+    assert sorted(make(method, shuffled, identities=4, seed=seed, threads=2, images=10**6)) == in_order
     assert len({sample.data for sample in in_order}) == 20
     assert len({sample.who.palm for sample in in_order}) == 4
 

@@ -40,8 +40,12 @@ class Camera:
         palm = side * PALM_SIDE if self.whole_hand else side
         seen = _light(warp(image, self.places(shot), side), shot)
         seen = _lens(seen, shot, palm)
-        if noise := math.hypot(shot.noise, _GRAIN * self.grain):
-            seen = cv2.addWeighted(seen, 1, _noise(seen, shot.seed), noise / 32, -4 * noise)
+        if shot.noise:
+            noise = math.hypot(shot.noise, _GRAIN * self.grain)
+            seen = cv2.addWeighted(seen, 1, _piece(_noise_pool(), seen, shot.seed), noise / 32, -4 * noise)
+        elif self.grain:
+            up, down = (_piece(pool, seen, shot.seed) for pool in _grain_pools())
+            seen = cv2.subtract(cv2.add(seen, up), down)
         if shot.quality < 100:
             compressed = cv2.imencode(".jpg", seen, (cv2.IMWRITE_JPEG_QUALITY, shot.quality))[1]
             seen = cv2.imdecode(compressed, cv2.IMREAD_UNCHANGED)  # type: ignore[assignment]
@@ -119,7 +123,13 @@ def _noise_pool() -> np.ndarray:
     return draws.sum(axis=0, dtype=np.uint8) + np.uint8(33)
 
 
-def _noise(image: np.ndarray, seed: int) -> np.ndarray:
-    pool = _noise_pool()
+@cache
+def _grain_pools() -> list[np.ndarray]:
+    """The grain's rises and its falls. Adding bytes costs a fraction of weighing them."""
+    levels = np.rint((np.arange(256) - 128) * _GRAIN / 32)
+    return [cv2.LUT(_noise_pool(), (sign * levels).clip(0).astype(np.uint8)).ravel() for sign in (1, -1)]
+
+
+def _piece(pool: np.ndarray, image: np.ndarray, seed: int) -> np.ndarray:
     start = seed % (len(pool) - image.size)
     return pool[start : start + image.size].reshape(image.shape)

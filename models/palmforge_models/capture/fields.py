@@ -30,12 +30,13 @@ def spread(knots: np.ndarray, side: int) -> np.ndarray:
 
 def warp(image: np.ndarray, places: np.ndarray, side: int, sharp: bool = False) -> np.ndarray:
     """Resample to `side` pixels, each knot from its place in the image. `sharp` is slower and blurs less."""
-    if image.shape[2:] == (3,):  # OpenCV resamples four channels in little more than half the time of three.
-        padded = warp(cv2.cvtColor(image, cv2.COLOR_RGB2RGBA), places, side, sharp)
-        return cv2.cvtColor(padded, cv2.COLOR_RGBA2RGB)
-    x, y = spread((places + 0.5) * len(image) - 0.5, side)
-    method = cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR
-    return cv2.remap(image, x, y, method, borderMode=cv2.BORDER_REFLECT).reshape(side, side, *image.shape[2:])
+    # OpenCV resamples four channels in half the time of three, and is slow wherever it looks past an edge.
+    colour, margin = image.shape[2:] == (3,), len(image) // 12
+    source = cv2.cvtColor(image, cv2.COLOR_RGB2RGBA) if colour else image
+    source = cv2.copyMakeBorder(source, margin, margin, margin, margin, cv2.BORDER_REFLECT)
+    x, y = spread((places + 0.5) * len(image) + (margin - 0.5), side)
+    moved = cv2.remap(source, x, y, cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+    return cv2.cvtColor(moved, cv2.COLOR_RGBA2RGB) if colour else moved.reshape(side, side, *image.shape[2:])
 
 
 def at_knots(field: np.ndarray) -> np.ndarray:

@@ -17,9 +17,9 @@ from palmforge_models.sheets import encode_image
 from palmforge_models.starters import STARTERS
 from palmforge_models.training.config import RecognizerConfig
 from palmforge_models.training.devices import choose_device
-from palmforge_models.training.loop import take_step
 from palmforge_models.training.presets import recognizer_preset
 from palmforge_models.training.recognizer.objective import RecognizerObjective
+from palmforge_models.training.steps import Stepper
 
 _IMAGES = 8
 
@@ -53,5 +53,5 @@ def _gradients(palms: Palms, device: torch.device) -> np.ndarray:
     batch = {
         name: torch.from_numpy(each).to(device) for name, each in objective.batch(stream(0), _IMAGES).items()
     }
-    take_step(objective.phases, batch, device, mixed=False)
+    Stepper(objective.phases, device, mixed=False)(batch)
     return torch.cat([w.grad.flatten() for w in network.parameters() if w.grad is not None]).cpu().numpy()

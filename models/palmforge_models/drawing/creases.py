@@ -35,14 +35,20 @@ class Creases:
     """Broad, soft ridges and valleys."""
 
 
-def sample_creases(rng: Rng, spread: float = 1.0) -> Creases:
-    """`spread` below 1 keeps the principal lines near their average course."""
+def sample_creases(rng: Rng, spread: float = 1.0, fine: bool = True) -> Creases:
+    """`spread` below 1 keeps the principal lines near their average course.
+
+    Without `fine`, there are only the principal and medium ones, which are the same either way.
+    """
     position = 0.5 + spread * (rng.random(_PRINCIPAL.shape[:-1]) - 0.5)
     principal = _PRINCIPAL[..., 0] + position * (_PRINCIPAL[..., 1] - _PRINCIPAL[..., 0])
     principal[2, 0, 1] += principal[1, 0, 1]
+    medium = sample_wrinkles(rng, int(rng.integers(3, 14)), lengths=(0.2, 0.6))
+    if not fine:
+        return Creases(principal, medium, *[medium[:0]] * 3)
     return Creases(
         principal,
-        medium=sample_wrinkles(rng, int(rng.integers(3, 14)), lengths=(0.2, 0.6)),
+        medium,
         fine=sample_wrinkles(rng, int(rng.integers(30, 131)), lengths=(0.06, 0.3)),
         thenar=_thenar(rng, int(rng.integers(5, 45))),
         folds=sample_wrinkles(rng, int(rng.integers(14, 30)), lengths=(0.2, 0.7)),

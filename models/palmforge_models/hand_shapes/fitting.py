@@ -6,7 +6,6 @@ Shapes and gestures are not learnt at all from a handful of palms.
 """
 
 from itertools import product
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -26,7 +25,6 @@ _WIDENING = 1.2
 _ROUNDS = 10
 _WORST_FIT = 0.7  # Pixels. A third of a fitted outline must be this near to the real one.
 
-Group = TypeVar("Group", bound=Traits)
 Measures = dict[str, float]
 
 
@@ -139,7 +137,7 @@ def _rounded(prior: Trait, shift: float, spread: float, widening: float = 1) -> 
     return Trait(round(prior.mean + shift * prior.spread, 4), round(widening * spread * prior.spread, 4))
 
 
-def _pool_outlines(prior: Group, people: list[list[Measures]]) -> Group:
+def _pool_outlines[Group: Traits](prior: Group, people: list[list[Measures]]) -> Group:
     if len(people) < FEWEST_FOR_SHAPE:
         return prior
     weights = np.array([1 / len(own) for own in people for _ in own]) / (len(people) + _PRIOR_HANDS)
@@ -153,7 +151,7 @@ def _pool_outlines(prior: Group, people: list[list[Measures]]) -> Group:
     return prior.model_copy(update=traits)
 
 
-def _pool_looks(prior: Group, people: list[list[Measures]]) -> Group:
+def _pool_looks[Group: Traits](prior: Group, people: list[list[Measures]]) -> Group:
     """Looks are mostly the camera's, so few palms will do. Two spreads reach every skin tone."""
     traits = {}
     for name, trait in prior:

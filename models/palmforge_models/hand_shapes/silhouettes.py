@@ -53,8 +53,8 @@ def silhouette(image: np.ndarray) -> np.ndarray | None:
     backdrops = np.concatenate([patches, patches * 0.6]) if np.ptp(palm) > 12 else patches
     pixels = _lab(image)
     to_skin, to_backdrop = (_nearest(pixels, _lab(each[None])) for each in (skins, backdrops))
-    found = (to_skin < np.minimum(to_backdrop, _FURTHEST_SKIN)).reshape(SIDE, SIDE).astype(np.uint8)
-    found = cv2.morphologyEx(found, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    skin = (to_skin < np.minimum(to_backdrop, _FURTHEST_SKIN)).reshape(SIDE, SIDE).astype(np.uint8)
+    found = cv2.morphologyEx(skin, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     contours, _ = cv2.findContours(found, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
         return None

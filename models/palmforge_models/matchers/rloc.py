@@ -1,7 +1,9 @@
 """Robust line orientation code (Jia, Huang and Zhang, 2008), on 128 px drawings of bright lines."""
 
+from itertools import product
+
+import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 ORIENTATIONS = 6
 CELLS = 32
@@ -17,14 +19,24 @@ def _line_masks() -> np.ndarray:
     return (rank < _MASK * _LINE_WIDTH).astype(np.float32).T
 
 
-_MASKS = _line_masks()
+_SPAN = _MASK // _STRIDE
+_ROW = CELLS + _SPAN - 1
+# A mask covers 4×4 cells. Here is a row for each of them and each orientation, and a column a pixel.
+_PIECES = np.einsum("aybxo->aboyx", _line_masks().reshape(*(_SPAN, _STRIDE) * 2, -1)).reshape(-1, _STRIDE**2)
+_PRECEDENCE = np.arange(ORIENTATIONS, dtype=np.float32)[::-1, None] / 8
 
 
 def encode(drawing: np.ndarray) -> np.ndarray:
-    """The winning orientation of each cell, (32, 32). Sums are whole numbers, so ties break alike."""
-    padded = np.pad(drawing, (_MASK - _STRIDE) // 2)
-    patches = sliding_window_view(padded, (_MASK, _MASK))[::_STRIDE, ::_STRIDE].reshape(CELLS * CELLS, -1)
-    return (patches.astype(np.float32) @ _MASKS).argmax(axis=1).reshape(CELLS, CELLS)
+    """The winning orientation of each cell, (32, 32). Sums are whole numbers, and ties go to the first."""
+    margin = (_MASK - _STRIDE) // 2
+    padded = cv2.copyMakeBorder(drawing, margin, margin + _STRIDE, margin, margin, cv2.BORDER_CONSTANT)
+    cells = padded.reshape(-1, _STRIDE, _ROW, _STRIDE).transpose(1, 3, 0, 2).astype(np.float32, order="C")
+    pieces = (_PIECES @ cells.reshape(_STRIDE**2, -1)).reshape(_SPAN, _SPAN, ORIENTATIONS, -1)
+    sums = _PRECEDENCE.repeat(CELLS * _ROW, axis=1)
+    for y, x in product(range(_SPAN), repeat=2):
+        sums += pieces[y, x, :, y * _ROW + x :][:, : CELLS * _ROW]
+    best = (8 * sums.max(axis=0)).astype(np.int64)
+    return (ORIENTATIONS - 1 - (best & 7)).reshape(CELLS, _ROW)[:, :CELLS]
 
 
 def pack(codes: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from palmforge_models.matchers import Matcher
 from palmforge_models.measuring.pairing import Block, Pairing
 from palmforge_models.measuring.tally import Tally
 from palmforge_models.measuring.templates import Advance, Templates
-from palmforge_models.parallel import chunks
 
 _PROBES, _ENROLLED = 4096, 1024
 
@@ -35,10 +35,10 @@ class Scorer:
     def identify(self, probes: np.ndarray) -> np.ndarray:
         """Whether each probe is nearer to its own identity's enrolled image than to any other's."""
         identities, hits = self.pairing.identities, []
-        for part in map(np.array, chunks(probes, _PROBES)):
+        for part in map(np.array, batched(probes, _PROBES)):
             templates = self.templates[part]
             own, rival = np.full((2, len(part)), -np.inf)
-            for enrolled in map(np.array, chunks(self.pairing.enrolled, _ENROLLED)):
+            for enrolled in map(np.array, batched(self.pairing.enrolled, _ENROLLED)):
                 scores = self.matcher.compare(self.templates[enrolled], templates)
                 same = identities[enrolled, None] == identities[part]
                 own = np.maximum(own, scores.max(axis=0, where=same, initial=-np.inf))

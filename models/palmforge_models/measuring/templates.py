@@ -1,6 +1,7 @@
 """Runs a matcher over a set of palms."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import batched
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
@@ -11,7 +12,7 @@ from palmforge_models.capture.camera import Camera
 from palmforge_models.machine import allowed_cores
 from palmforge_models.matchers import Matcher
 from palmforge_models.palms import Palms
-from palmforge_models.parallel import chunks, thread_map
+from palmforge_models.parallel import thread_map
 from palmforge_models.seeds import Rng, stream
 
 Advance = Callable[[int], None]
@@ -41,13 +42,13 @@ def describe_all(
         image = palms.image(number, matcher.size, matcher.channels)
         return move(image, shake_matrix(stream("shake", number), matcher.size)) if shake else image
 
-    def describe(numbers: list[int]) -> np.ndarray:
+    def describe(numbers: tuple[int, ...]) -> np.ndarray:
         images = np.stack([read(number) for number in numbers])
         if camera:
             images = camera.capture(images, [stream("condition", number) for number in numbers])
         return matcher.describe(images)
 
-    for batch in thread_map(describe, chunks(range(len(palms)), 16), allowed_cores()):
+    for batch in thread_map(describe, batched(range(len(palms)), 16), allowed_cores()):
         advance(len(batch))
         yield batch
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -27,9 +27,6 @@ Shapes = Mapping[str, tuple[int, ...]]
 
 class MethodOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-O = TypeVar("O", bound=MethodOptions)  # noqa: E741
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +86,7 @@ def palm_region(size: int, region: Region) -> tuple[slice, slice]:
     return palm_box(size) if region == "hand" else (slice(0, size), slice(0, size))
 
 
-class Method(ABC, Generic[O]):
+class Method[Chosen: MethodOptions](ABC):
     """Plans a job's identities once, and says what to paint for each. Samples are captures of paintings."""
 
     name: ClassVar[str]
@@ -103,7 +100,7 @@ class Method(ABC, Generic[O]):
     paintings: int | None = 1
     """How many an identity's samples share. None paints each sample anew."""
 
-    def __init__(self, materials: Materials, options: O, seed: int) -> None:
+    def __init__(self, materials: Materials, options: Chosen, seed: int) -> None:
         card = materials.card
         self.materials, self.options, self.seed = materials, options, seed
         self.size = card.size if card else BARE_SIZE
@@ -114,7 +111,7 @@ class Method(ABC, Generic[O]):
         self.side = self.box[0].stop - self.box[0].start
 
     @classmethod
-    def check(cls, card: ModelCard | None, options: O, identities: int) -> None:
+    def check(cls, card: ModelCard | None, options: Chosen, identities: int) -> None:
         """Refuse what is known to fail, before any work."""
         if cls.starter is None:
             if card is not None:
@@ -124,7 +121,7 @@ class Method(ABC, Generic[O]):
             raise InputError(f"The {cls.name} method needs a {cls.name} generator; this model is {found}.")
 
     @classmethod
-    def real_pieces(cls, options: O) -> bool:
+    def real_pieces(cls, options: Chosen) -> bool:
         """Whether the images hold pieces of real palms, which makes them as private as an import."""
         return False
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -26,10 +26,7 @@ class PaintedOptions(MethodOptions):
     swap_backgrounds: bool = Field(True, description="Whole hands: vary the gesture of an identity's hand.")
 
 
-P = TypeVar("P", bound=PaintedOptions)
-
-
-class ConditionedMethod(Method[P]):
+class ConditionedMethod[P: PaintedOptions](Method[P]):
     """A default recipe paints an identity once for each of two sessions. A paper's paints every sample."""
 
     recipes: ClassVar[Mapping[Recipe, GanRecipe]]

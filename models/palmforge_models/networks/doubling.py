@@ -21,11 +21,11 @@ def _bilinear(inputs: int, outputs: int, gain: float) -> Tensor:
     return gain * torch.randn(outputs, inputs, 1, 1) * BILINEAR / inputs**0.5
 
 
-def _by_cell(kernel: Tensor) -> Tensor:
+def _by_cell(kernel: Tensor, taps: Tensor = _CELL_TAPS) -> Tensor:
     """The kernel for `_double` that repeats each pixel and then convolves with this 3×3 one."""
     outputs, inputs = map(int, kernel.shape[:2])
     by_input = kernel.permute(0, 2, 3, 1).reshape(outputs, 9, inputs)
-    return (_CELL_TAPS.to(kernel.device) @ by_input).reshape(4 * outputs, 2, 2, inputs).permute(0, 3, 1, 2)
+    return (taps @ by_input).reshape(4 * outputs, 2, 2, inputs).permute(0, 3, 1, 2)
 
 
 class Doubling(nn.Module):
@@ -47,9 +47,13 @@ class EvenDoubling(nn.Module):
     A transposed convolution can paint a fixed chequerboard from nothing.
     """
 
+    taps: Tensor
+
     def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
         super().__init__()
         self.weight = nn.Parameter(_bilinear(inputs, outputs, gain))
+        self.register_buffer("taps", _CELL_TAPS, persistent=False)
 
     def forward(self, features: Tensor) -> Tensor:
-        return _double(functional.pad(features, (1, 1, 1, 1), "replicate"), _by_cell(self.weight), padding=0)
+        padded = functional.pad(features, (1, 1, 1, 1), "replicate")
+        return _double(padded, _by_cell(self.weight, self.taps), padding=0)

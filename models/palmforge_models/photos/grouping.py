@@ -6,11 +6,12 @@ A low score is weak evidence, since poor photos give one too. It counts only amo
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 from statistics import median
 
 import numpy as np
 
-from palmforge_models.parallel import chunks, thread_map
+from palmforge_models.parallel import thread_map
 from palmforge_models.photos.likeness import POSSIBLE, SURE, likeness, line_map, sketch
 from palmforge_models.photos.quality import detail
 
@@ -47,7 +48,7 @@ class Grouping:
 def group_palms(labels: dict[str, list[int]], load: Load, threads: int = 1) -> Grouping:
     """`load` gives a photo's crop, on any thread."""
     found = Grouping()
-    parts = [(label, part) for label, photos in labels.items() for part in chunks(photos, MAX_PART)]
+    parts = [(label, list(part)) for label, photos in labels.items() for part in batched(photos, MAX_PART)]
     for groups, crowded in thread_map(lambda part: _split(*part, load), parts, threads):
         found.groups += groups
         found.crowded += [groups[0].label] * crowded

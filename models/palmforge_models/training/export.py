@@ -31,7 +31,7 @@ def export_graph(
     module: nn.Module, example: dict[str, Tensor], output: str, path: Path, tolerance: float
 ) -> None:
     """Export with a free batch size, and fail unless ONNX Runtime gives torch's answer within `tolerance`."""
-    module = module.cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    module = module.cpu().eval().to(memory_format=torch.contiguous_format)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         # Tracing takes a second where the newer exporter takes ten, and writes no source paths into the file.

@@ -18,7 +18,12 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from palmforge_models.errors import FrozenError, InputError, ModelError, OutOfMemoryError
-from palmforge_models.machine import die_with_parent, kills_for_memory, memory_is_nearly_out
+from palmforge_models.machine import (
+    KEEP_FREED_MEMORY,
+    die_with_parent,
+    kills_for_memory,
+    memory_is_nearly_out,
+)
 from palmforge_models.training.config import MODEL, Progress, Run
 
 TRANSIENT = "transient"
@@ -29,8 +34,6 @@ FROZEN_SECONDS = 60
 _KILLED = f"Training ran out of memory, and was killed. {LESS_MEMORY}"
 _POLL_SECONDS = 0.2
 _LOG = "trainer.log"
-# Otherwise glibc unmaps every large tensor, and a fifth of a CPU step goes on faulting the pages back in.
-_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
 # By default a thread spins for milliseconds at each barrier, which is ruinous when the cores are shared.
 _SPIN_BRIEFLY = {"GOMP_SPINCOUNT": "3000"}
 
@@ -59,7 +62,7 @@ def start_process(run: Run, rank: int, world: int, **options: Any) -> "subproces
             str(request),
         ],
         bufsize=0,
-        env=_KEEP_FREED_MEMORY | _SPIN_BRIEFLY | os.environ,
+        env=KEEP_FREED_MEMORY | _SPIN_BRIEFLY | os.environ,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         preexec_fn=die_with_parent,

@@ -6,30 +6,23 @@ resumed run retraces an unbroken one.
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 import torch
-from torch import Tensor, distributed, nn
+from torch import distributed, nn
 from torch.utils.data import DataLoader, Dataset
 
 from palmforge_models.errors import DivergedError
 from palmforge_models.seeds import Rng, stream
 from palmforge_models.training.checkpoint import Curves, fits, load_checkpoint, save_checkpoint
 from palmforge_models.training.config import CHECKPOINT, SHEET, Progress, Schedule
+from palmforge_models.training.steps import Batch, Phase, ReplayingStepper, Stepper, has_bfloat16
 
-Batch = dict[str, Tensor]
 _CURVE_POINTS = 100
-
-
-class Phase(NamedTuple):
-    """One update of a step. `losses` maps a batch to named terms, whose sum the optimiser lowers."""
-
-    losses: nn.Module
-    optimizer: torch.optim.Optimizer
 
 
 class Objective(Protocol):
@@ -85,24 +78,6 @@ def batches(
         yield {name: values.to(device, non_blocking=True) for name, values in batch.items()}
 
 
-def has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
-def take_step(phases: Sequence[Phase], batch: Batch, device: torch.device, mixed: bool) -> dict[str, Tensor]:
-    terms: dict[str, Tensor] = {}
-    for losses, optimizer in phases:
-        optimizer.zero_grad()
-        with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
-            named = losses(batch)
-        torch.stack([value.float() for value in named.values()]).sum().backward()
-        optimizer.step()
-        terms |= {name: value.detach().float() for name, value in named.items()}
-    return terms
-
-
 def train(
     objective: Objective,
     schedule: Schedule,
@@ -123,7 +98,8 @@ def train(
         Phase(nn.parallel.DistributedDataParallel(losses) if world > 1 else losses, optimizer)
         for losses, optimizer in objective.phases
     ]
-    mixed = schedule.mixed_precision and has_bfloat16(device)
+    stepper = ReplayingStepper if device.type == "cuda" and world == 1 else Stepper
+    take_step = stepper(phases, device, schedule.mixed_precision and has_bfloat16(device))
     totals: Counter[str] = Counter()
     summed, saved_at = 0, time.monotonic()
 
@@ -133,7 +109,7 @@ def train(
             group["lr"] = group.setdefault("full_lr", group["lr"]) * objective.rate_share(
                 (step + 0.5) / schedule.steps
             )
-        terms = take_step(phases, batch, device, mixed)
+        terms = take_step(batch)
         step += 1
 
         # Ranks pool their losses and their wish to stop, so that all of them leave on the same step.

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from palmforge_models.training.loop import has_bfloat16
+from palmforge_models.training.steps import has_bfloat16
 
 _MOMENTUM = 0.9
 _LEAST_CHANNELS = 16

@@ -71,7 +71,6 @@ class _Generator:
             return list(self._skin.sample(count))
         if self._config.skin:
             painter = Painter(self._config.skin, "cpu")
-            return [
-                painter.paint([Brief({}, stream("learnt", self._config.seed, n))])[0] for n in range(count)
-            ]
+            briefs = (Brief({}, stream("learnt", self._config.seed, number)) for number in range(count))
+            return [painter.paint(painter.inputs.feed([brief]))[0] for brief in briefs]
         return []

@@ -11,30 +11,17 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from palmforge_models import machine
 from palmforge_models.card import INT8_GRAPH
 from palmforge_models.errors import DeviceError
-from palmforge_models.methods import METHODS
 from palmforge_models.seeds import stream
 from palmforge_models.starters import STARTERS
-from palmforge_models.training.config import GeneratorConfig, RecognizerConfig
 from palmforge_models.training.devices import choose_device, loader_count
 from palmforge_models.training.loop import batches
 from palmforge_models.training.objectives import build_objective
-from palmforge_models.training.presets import BACKBONES, recognizer_preset
 from tests.support.cuda_operators import left_on_the_cpu
 from tests.support.palms import packed
+from tests.support.training import CONFIGS
 
 # Python 3.14's default, which pickles what a loader is given.
 FORKSERVER = multiprocessing.get_context("forkserver")
-SMALL = {"steps": 2, "batch_size": 4}
-CONFIGS = {
-    f"{name}-{recipe}": GeneratorConfig(
-        method=name, recipe=recipe, width=4, recognizer=STARTERS["starter-recognizer"], **SMALL
-    )
-    for name, method in METHODS.items()
-    for recipe in method.recipes
-} | {
-    name: RecognizerConfig(**recognizer_preset("debug", name, False) | SMALL, backbone=name, size=64)
-    for name in BACKBONES
-}
 
 
 @pytest.fixture(scope="module")
@@ -47,45 +34,50 @@ def built(request, palms):
     return CONFIGS[request.param], build_objective(CONFIGS[request.param], palms)
 
 
-class PaddedPools(TorchDispatchMode):
+class Hazards(TorchDispatchMode):
+    """A CUDA graph cannot record a copy from the host. Padded pooling has had wrong gradients on CUDA."""
+
     def __init__(self):
         super().__init__()
         self.found = []
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **kwargs or {})
+        if function is torch.ops.aten._to_copy.default and args[0].device != result.device:
+            self.found.append("a copy from the host")
         if function is torch.ops.aten.avg_pool2d_backward.default and any(args[4]):
-            self.found.append(args[2:5])
-        return function(*args, **kwargs or {})
+            self.found.append("padded pooling")
+        return result
 
 
 def step_on_another_device(modules, batch):
     """Forward and backward with no arithmetic. A tensor that was left on the CPU raises."""
     moved = copy.deepcopy(torch.nn.ModuleList(modules)).to("meta", memory_format=torch.channels_last)
     batch = {name: torch.as_tensor(values).to("meta") for name, values in batch.items()}
-    with FakeTensorMode(allow_non_fake_inputs=True), PaddedPools() as pools:
+    with FakeTensorMode(allow_non_fake_inputs=True), Hazards() as hazards:
         for losses in moved:
             torch.stack(list(losses(batch).values())).sum().backward()
-    return pools.found
+    return hazards.found
 
 
-def test_a_step_stays_on_its_device_and_avoids_padded_average_pooling(built):
-    """Up to torch 2.13, that operator's gradient is silently wrong on CUDA."""
+def test_a_step_stays_on_its_device_and_can_be_recorded(built):
     _, objective = built
     assert not step_on_another_device(
         [phase.losses for phase in objective.phases], objective.batch(stream(0), 4)
     )
 
 
-def test_a_step_on_another_device_shows_both_faults():
+def test_a_step_on_another_device_shows_each_fault():
     class Careless(torch.nn.Conv2d):
         def forward(self, batch):
             pooled = torch.nn.functional.avg_pool2d(super().forward(batch["image"]), 3, padding=1)
-            return {"loss": (pooled * self.scale).sum()}
+            return {"loss": (pooled * self.scale(pooled)).sum()}
 
     careless, batch = Careless(1, 1, 1), {"image": torch.ones(1, 1, 4, 4)}
-    careless.scale = 2
-    assert step_on_another_device([careless], batch)
-    careless.scale = torch.ones(1, 1)
+    ones = torch.ones(1, 1)
+    careless.scale = lambda like: ones.to(like.device)
+    assert step_on_another_device([careless], batch) == ["a copy from the host", "padded pooling"]
+    careless.scale = lambda like: ones
     with pytest.raises(RuntimeError, match="device"):
         step_on_another_device([careless], batch)
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 from palmforge.ledger import Pace
 from palmforge.specs.base import Spec
 from palmforge_workers.runtime.catalog import Catalog
 from palmforge_workers.runtime.context import Context
 
-S = TypeVar("S", bound=Spec)
 Output = dict[str, Any] | None
 Queue = Literal["synthesis", "training", "utility"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
@@ -24,7 +23,7 @@ def _unknown_total(spec: Spec) -> int:
 
 
 @dataclass(frozen=True)
-class Parts(Generic[S]):
+class Parts[S: Spec]:
     """What follows a `run` that calls `context.fan_out`: each part, in parallel, and then `finish`."""
 
     run: Callable[[S, Context, int], None]
@@ -32,7 +31,7 @@ class Parts(Generic[S]):
 
 
 @dataclass(frozen=True)
-class Kind(Generic[S]):
+class Kind[S: Spec]:
     """Its callables are plain functions, since a kind is pickled to reach a Celery worker's child."""
 
     name: str

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
-from typing import Any, ParamSpec, Self, TypeVar
+from typing import Any, Self
 
 import tenacity
 
@@ -16,8 +16,6 @@ from palmforge.resources import JobError
 from palmforge_workers.runtime.backend import Backend
 
 log = logging.getLogger(__name__)
-P = ParamSpec("P")
-T = TypeVar("T")
 # How long a task that can commit nothing more has to notice.
 _REVOKED_SECONDS = 20
 
@@ -70,7 +68,7 @@ class Lease:
         self._heard_at = time.monotonic()
         return self.stopping
 
-    def patiently(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def patiently[**P, T](self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Wait out a restart of the ledger or the storage, rather than throw finished work away."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(UnavailableError),

@@ -1,7 +1,7 @@
 """Identities made of Bézier creases, which `bezier` and `rpg` share."""
 
 from collections.abc import Iterator
-from typing import TypeVar
+from functools import partial
 
 import numpy as np
 from pydantic import Field
@@ -23,10 +23,7 @@ class CreaseOptions(MethodOptions):
     )
 
 
-C = TypeVar("C", bound=CreaseOptions)
-
-
-class CreaseMethod(Method[C]):
+class CreaseMethod[C: CreaseOptions](Method[C]):
     """A plan's row is the number of a candidate drawing that passed the look-alike filter."""
 
     family = "creases"
@@ -40,12 +37,13 @@ class CreaseMethod(Method[C]):
                 "Ask for fewer, or set rloc_threshold to 1."
             )
 
-    def creases(self, candidate: int) -> Creases:
-        return sample_creases(stream("creases", self.seed, candidate))
+    def creases(self, candidate: int, fine: bool = True) -> Creases:
+        return sample_creases(stream("creases", self.seed, candidate), fine=fine)
 
     def plan(self, identities: int, earlier: np.ndarray | None = None) -> Iterator[np.ndarray]:
         passed = () if earlier is None else earlier[:, 0]
-        for numbers in distinct_candidates(self.creases, identities, self.options.rloc_threshold, passed):
+        main = partial(self.creases, fine=False)
+        for numbers in distinct_candidates(main, identities, self.options.rloc_threshold, passed):
             yield numbers[:, None]
 
     def identity(self, row: np.ndarray) -> Identity:

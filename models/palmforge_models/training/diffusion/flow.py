@@ -9,7 +9,7 @@ from torch.nn import functional
 from palmforge_models.networks.flow import GRID, FlowNet
 from palmforge_models.networks.layers import in_float32
 from palmforge_models.training.diffusion.planes import Plane, join_looks, split_captures
-from palmforge_models.training.loop import Batch
+from palmforge_models.training.steps import Batch
 
 _WEIGHTS = {"palm": 1.0, "captures": 0.4, "colour": 0.4}
 _TIME_SHIFT = -0.6

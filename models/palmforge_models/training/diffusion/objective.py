@@ -18,9 +18,9 @@ from palmforge_models.training.config import GeneratorConfig
 from palmforge_models.training.diffusion.examples import Examples
 from palmforge_models.training.diffusion.flow import Flow, Sampler
 from palmforge_models.training.export import export_graph
-from palmforge_models.training.loop import Phase
 from palmforge_models.training.muon import Muon
 from palmforge_models.training.population import palm_crops
+from palmforge_models.training.steps import Phase
 
 _FITTED_EXAMPLES, _CALIBRATION_SAMPLES = 512, 128
 _SHEET_ROWS = 3

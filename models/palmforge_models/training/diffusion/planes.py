@@ -14,10 +14,10 @@ from palmforge_models.networks.flow import GRID
 
 _WHITENING = 0.5
 """The share of the spectrum's slope that is taken out, so that the network spends itself on lines."""
-_MIXES = torch.tensor([[1, 1, -1, -1], [2, -2, 0, 0]]) / 4
+_MIXES = [[0.25, 0.25, -0.25, -0.25], [0.5, -0.5, 0, 0]]
 # Sampled differences mislead a recogniser more than real ones of the same power, so looks take a share.
 _SIGNS = 0.3 * torch.tensor([[1.0, 1], [-1, -1], [1, -1], [-1, 1]])
-_HUES = torch.tensor([[1, 0, -1], [1, -2, 1]]) / torch.tensor([[2.0], [6.0]]).sqrt()
+_HUES = [[2**-0.5, 0, -(2**-0.5)], [6**-0.5, -2 * 6**-0.5, 6**-0.5]]
 _MID_LEVEL = 112
 
 
@@ -84,15 +84,20 @@ class Plane(nn.Module):
         )
 
 
+def _mixed(weights: list[list[float]], images: tuple[Tensor, ...]) -> Tensor:
+    """A channel for each row of weights. As plain numbers, they need no copying to a GPU."""
+    return torch.stack([torch.stack(list(map(torch.mul, images, row))).sum(dim=0) for row in weights], dim=1)
+
+
 def split_captures(captures: Tensor) -> dict[str, Tensor]:
     """The planes' images, from (n, 4, y, x, channels) logarithms."""
     greys = captures.mean(dim=-1)
     planes = {
         "palm": greys.mean(dim=1, keepdim=True),
-        "captures": functional.avg_pool2d(torch.einsum("mk,nkyx->nmyx", _MIXES.to(greys), greys), 2),
+        "captures": functional.avg_pool2d(_mixed(_MIXES, greys.unbind(1)), 2),
     }
     if captures.shape[-1] == 3:
-        hues = torch.einsum("hc,nyxc->nhyx", _HUES.to(greys), captures.mean(dim=1))
+        hues = _mixed(_HUES, captures.mean(dim=1).unbind(-1))
         planes["colour"] = functional.avg_pool2d(hues, hues.shape[-1] // GRID)
     return planes
 
@@ -103,7 +108,7 @@ def join_looks(palm: Tensor, captures: Tensor, colour: Tensor | None = None) -> 
     logs = palm + functional.interpolate(changes, scale_factor=2.0, mode="bilinear")
     light = ((_MID_LEVEL + 4) * logs.exp())[:, :, None]
     if colour is not None:
-        tints = functional.conv2d(colour, _HUES.T.to(palm)[..., None, None]).exp()
+        tints = functional.conv2d(colour, palm.new_tensor(_HUES).T[..., None, None]).exp()
         scale = float(palm.shape[-1] // GRID)
         light = light * functional.interpolate(tints, scale_factor=scale, mode="bilinear")[:, None]
     return (light - 3.5).clamp(0, 255).to(torch.uint8).permute(0, 1, 3, 4, 2)

@@ -7,7 +7,7 @@ from torch.nn import functional
 from palmforge_models.methods.base import GanRecipe
 from palmforge_models.networks.layers import to_unit
 from palmforge_models.training.generator.families import Family, Networks
-from palmforge_models.training.loop import Batch
+from palmforge_models.training.steps import Batch
 
 
 class GeneratorLosses(nn.Module):

@@ -25,7 +25,7 @@ from palmforge_models.training.generator.families import FAMILIES, Shape
 from palmforge_models.training.generator.lighting import EvenLight
 from palmforge_models.training.generator.losses import CriticLosses, GeneratorLosses
 from palmforge_models.training.generator.precisions import write_faster_graphs
-from palmforge_models.training.loop import Phase
+from palmforge_models.training.steps import Phase
 
 _SHEET_ROWS, _SHEET_COLUMNS = 3, 4
 _FIT_IMAGES = 256

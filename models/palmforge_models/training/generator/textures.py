@@ -52,7 +52,7 @@ def calibrate_contrast(card: ModelCard, palms: Palms) -> float:
     """The contrast at which drawn conditions are as dense as real ones."""
     assert card.recipe
     box = palm_region(card.size, card.region)
-    numbers = stream("calibration").integers(len(palms), size=8 * _CALIBRATION_IMAGES)
+    numbers = stream("calibration").integers(len(palms), size=8 * _CALIBRATION_IMAGES).tolist()
     real = np.stack([real_condition(card, _grey(card, palms, number))[box] for number in numbers])
 
     def gap(contrast: float) -> float:

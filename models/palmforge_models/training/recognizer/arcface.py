@@ -9,7 +9,7 @@ from torch.nn import functional
 from palmforge_models.networks.aligned import AlignedGrid
 from palmforge_models.networks.layers import in_float32, to_unit
 from palmforge_models.networks.palm_nets import GRID
-from palmforge_models.training.loop import Batch
+from palmforge_models.training.steps import Batch
 
 _POINTS = torch.tensor([(x, y, 1.0) for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5)]).T
 _AGREEING, _STAYING = 19, 2.3
@@ -67,17 +67,19 @@ class AlignedLosses(nn.Module):
     Two images of a palm must be aligned to the same points of its skin, and weakly to where they were.
     """
 
+    points: Tensor
+
     def __init__(self, backbone: AlignedGrid, margin: float, scale: float) -> None:
         super().__init__()
         self.backbone, self.margin, self.scale = backbone, margin, scale
+        self.register_buffer("points", _POINTS, persistent=False)
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         cells, poses = self.backbone.describe(to_unit(batch["image"]))
         with in_float32(poses):
-            points = _POINTS.to(poses)
-            skin = batch["pose"] @ functional.pad(poses @ points, (0, 0, 0, 1), value=1)
+            skin = batch["pose"] @ functional.pad(poses @ self.points, (0, 0, 0, 1), value=1)
         return {
             "arcface": local_arcface(cells, batch["label"], 1, self.margin, self.scale),
             "alignment": _AGREEING * (skin[0::2] - skin[1::2]).abs().mean()
-            + _STAYING * (skin - points[:2]).abs().mean(),
+            + _STAYING * (skin - self.points[:2]).abs().mean(),
         }

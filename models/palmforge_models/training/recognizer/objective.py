@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
+from itertools import batched
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -21,16 +22,15 @@ from palmforge_models.hands.layout import palm_box
 from palmforge_models.networks.layers import to_unit
 from palmforge_models.networks.palm_nets import Whitening
 from palmforge_models.palms import Palms
-from palmforge_models.parallel import chunks
 from palmforge_models.seeds import Rng, stream
 from palmforge_models.training.checkpoint import save_tensors
 from palmforge_models.training.config import RecognizerConfig
 from palmforge_models.training.export import export_graph
-from palmforge_models.training.loop import Phase
 from palmforge_models.training.muon import Muon
 from palmforge_models.training.presets import BACKBONES
 from palmforge_models.training.recognizer.arcface import AlignedLosses, ArcFace, WindowLosses
 from palmforge_models.training.recognizer.augment import Augmenter
+from palmforge_models.training.steps import Phase
 
 _CACHED_BYTES = 2**29
 _WARM_UP = 0.05
@@ -127,7 +127,7 @@ class RecognizerObjective:
     @torch.no_grad()
     def _embed(self, images: Iterable[np.ndarray]) -> Tensor:
         backbone = self._backbone.cpu().eval()
-        parts = [backbone(to_unit(torch.from_numpy(np.stack(chunk)))) for chunk in chunks(images, 32)]
+        parts = [backbone(to_unit(torch.from_numpy(np.stack(chunk)))) for chunk in batched(images, 32)]
         backbone.train()
         return torch.cat(parts)
 

@@ -34,9 +34,9 @@ def test_an_extended_dataset_equals_a_fresh_one_and_remakes_only_the_last_window
     base, fresh = (make(operations, identities=count, variation="phone", **SPEC) for count in (300, 400))
     made, samples = [], Synthesizer.samples
 
-    def spy(self, plan, pairs, image_format):
+    def spy(self, plan, pairs, *how):
         made.extend(pairs := list(pairs))
-        return samples(self, plan, pairs, image_format)
+        return samples(self, plan, pairs, *how)
 
     monkeypatch.setattr(Synthesizer, "samples", spy)
     extended = make(operations, extend=base, identities=400, samples_per_identity=1)

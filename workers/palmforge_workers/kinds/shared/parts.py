@@ -1,15 +1,12 @@
 """Reading the fields that both kinds of training spec have: lists of datasets, and a model to go on from."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from palmforge.errors import InvalidRequestError
 from palmforge.specs.subsets import DatasetPart
 from palmforge.specs.training import TrainingSpec
 from palmforge_workers.kinds.shared.selection import Selection
 from palmforge_workers.runtime.catalog import Catalog
-
-S = TypeVar("S", bound=TrainingSpec)
 
 
 def select_parts(catalog: Catalog, listed: Sequence[str | DatasetPart]) -> list[Selection]:
@@ -20,7 +17,7 @@ def select_parts(catalog: Catalog, listed: Sequence[str | DatasetPart]) -> list[
     return [Selection(catalog, part.dataset, part.subset) for part in parts]
 
 
-def inherit(spec: S, model_id: str, **kept: object) -> S:
+def inherit[S: TrainingSpec](spec: S, model_id: str, **kept: object) -> S:
     """Set the fields that fine-tuning cannot change."""
     given = spec.model_dump()
     for name, value in kept.items():

@@ -28,7 +28,7 @@ def index_name(number: int) -> str:
     return f"index/{number:06d}.bin"
 
 
-def add_shard(context: Context, number: int, samples: Iterable[Sample]) -> StoredFile:
+def add_shard(context: Context, number: int, samples: Iterable[Sample | bytes]) -> StoredFile:
     """Write and store one shard of the job's dataset."""
     dataset_id = context.claim.product_id("ds")
     written = write_shard(context.scratch / f".{number}.tar", samples)

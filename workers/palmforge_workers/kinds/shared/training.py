@@ -4,7 +4,7 @@ import functools
 import operator
 import shutil
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from palmforge.errors import InvalidRequestError
 from palmforge.specs.training import GeneratorTrainingSpec, RecognizerTrainingSpec, TrainingSpec
@@ -29,10 +29,8 @@ from palmforge_workers.kinds.shared.selection import Selection, recognizer_card
 from palmforge_workers.runtime.catalog import Catalog
 from palmforge_workers.runtime.context import Context, Stopped
 
-S = TypeVar("S", bound=TrainingSpec)
 
-
-def fill(spec: S, **defaults: Any) -> S:
+def fill[S: TrainingSpec](spec: S, **defaults: Any) -> S:
     """Set the fields that the user left out."""
     return spec.model_copy(
         update={name: value for name, value in defaults.items() if getattr(spec, name) is None}

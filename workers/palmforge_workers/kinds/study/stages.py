@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from palmforge.errors import DamagedError
 from palmforge.ledger import Claim, Result
@@ -20,8 +20,6 @@ from palmforge.resources import Model
 from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.kind import Kind
 from palmforge_workers.runtime.staging import stage_model
-
-T = TypeVar("T")
 
 
 class Journal:
@@ -44,7 +42,7 @@ class Journal:
     def left(self) -> float:
         return self.budget - self.spent
 
-    def once(self, name: str, work: Callable[[], T]) -> T:
+    def once[T](self, name: str, work: Callable[[], T]) -> T:
         """What `work` gave when it first ran to its end, in any attempt. It must be plain JSON."""
         if name not in self._entries:
             self.context.check()

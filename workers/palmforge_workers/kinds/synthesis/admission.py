@@ -1,7 +1,5 @@
 """What a synthesis job is refused for, and the defaults that it is given."""
 
-from typing import TypeVar
-
 from pydantic import ValidationError
 
 from palmforge.errors import InvalidRequestError, explain
@@ -11,11 +9,10 @@ from palmforge_models.methods import METHODS
 from palmforge_workers.runtime.catalog import Catalog
 
 MAX_SHARDS = 50_000
-S = TypeVar("S", bound=SynthesisSpec)
 _OWN_FIELDS = {"identities", "name", "extend"}
 
 
-def admit(spec: S, catalog: Catalog) -> S:
+def admit[S: SynthesisSpec](spec: S, catalog: Catalog) -> S:
     if spec.extend:
         spec = _extending(spec, spec.extend, catalog)
     if spec.model and "method" not in spec.model_fields_set:
@@ -43,7 +40,7 @@ def admit(spec: S, catalog: Catalog) -> S:
     )
 
 
-def _extending(spec: S, dataset_id: str, catalog: Catalog) -> S:
+def _extending[S: SynthesisSpec](spec: S, dataset_id: str, catalog: Catalog) -> S:
     """The spec, with the settings of the dataset that it extends."""
     base = catalog.dataset(dataset_id)
     if not base.synthetic:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import islice
 
 from palmforge.ledger import Pace, work_owner
-from palmforge.meta import SampleMeta
 from palmforge.resources import DatasetInfo, ModelRef
-from palmforge.shards import Sample, read_shard, shard_name
+from palmforge.shards import Sample, read_shard, shard_name, synthetic_record
 from palmforge.shuffle import WINDOW, SampleOrder
 from palmforge.specs.synthesis import SynthesisSpec
 from palmforge_workers.kinds.shared.publish import add_shard, publish_dataset
@@ -15,9 +15,6 @@ from palmforge_workers.kinds.synthesis.admission import admit
 from palmforge_workers.kinds.synthesis.planning import edition, forget, make_plan, prepared
 from palmforge_workers.runtime.context import Context
 from palmforge_workers.runtime.kind import Kind, Parts
-
-if TYPE_CHECKING:
-    from palmforge_models.synthesis import Made
 
 SHEET_SIDE = 6
 _SMALL_JOB = 2000
@@ -39,10 +36,10 @@ def run(spec: SynthesisSpec, context: Context) -> None:
 def run_part(spec: SynthesisSpec, context: Context, part: int) -> None:
     starts = _starts(spec)
     positions = range(starts[part], min(starts[part] + starts.step, spec.images))
-    samples = _taken_over(spec, context, part, positions) or _made(spec, context, positions)
+    samples: Iterator[Sample | bytes] | None = _taken_over(spec, context, part, positions)
 
-    def watched() -> Iterator[Sample]:
-        for done, sample in enumerate(samples):
+    def watched() -> Iterator[Sample | bytes]:
+        for done, sample in enumerate(samples or _made(spec, context, positions)):
             if done % 16 == 0:
                 context.progress(done)
                 context.check()
@@ -54,18 +51,20 @@ def run_part(spec: SynthesisSpec, context: Context, part: int) -> None:
     )
 
 
-def _made(spec: SynthesisSpec, context: Context, positions: range) -> Iterator[Sample]:
+def _made(spec: SynthesisSpec, context: Context, positions: range) -> Iterator[bytes]:
+    """Renderers run on into the next shard while this one is stored, since it may fall to this lane too."""
     work = prepared(spec, context)
-    pairs = SampleOrder(spec.identities, spec.samples_per_identity, spec.seed).pairs(positions)
-    for made in work.synthesizer.samples(work.plan, pairs, spec.image_format):
-        yield as_sample(made, spec.image_format)
-
-
-def as_sample(made: "Made", image_format: str) -> Sample:
-    palm, subject, flipped = made.who
-    hand = "right" if flipped else "left"
-    meta = SampleMeta(palm=palm, subject=subject, hand=hand, flipped=flipped, capture=made.capture)
-    return Sample(made.identity, made.sample, made.data, image_format, meta)
+    records = work.ahead.pop(positions.start, None)
+    work.ahead.clear()
+    if records is None:
+        order = SampleOrder(spec.identities, spec.samples_per_identity, spec.seed)
+        pairs, pack = (
+            order.pairs(range(positions.start, spec.images)),
+            partial(synthetic_record, spec.image_format),
+        )
+        records = work.synthesizer.samples(work.plan, pairs, spec.image_format, pack)
+    yield from islice(records, len(positions))
+    work.ahead[positions.stop] = records
 
 
 def _taken_over(

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from palmforge_models.synthesis import Synthesizer
 
 _TURN_SECONDS = 10
-_EDITION = 2
+_EDITION = 3
 """Raised whenever a release changes the images that a spec gives, or their order."""
 
 
@@ -32,6 +32,8 @@ class Prepared:
     rows: list[np.ndarray] = field(default_factory=list)
     pieces: Iterator[np.ndarray] | None = None
     """The rest of a plan that is under way."""
+    ahead: dict[int, Iterator[bytes]] = field(default_factory=dict)
+    """The records that go on from where the last shard ended, by that position."""
 
     @property
     def planned(self) -> int:
@@ -51,12 +53,19 @@ class _Lane(threading.local):
 _lane = _Lane()
 
 
-def synthesizer_for(spec: SynthesisSpec, context: Context) -> "Synthesizer":
+def synthesizer_for(spec: SynthesisSpec, context: Context, images: int) -> "Synthesizer":
     from palmforge_models.synthesis import Synthesizer
 
     folder = context.model_folder(spec.model) if spec.model else None
     return Synthesizer(
-        spec.method, folder, spec.options, spec.seed, context.device, context.threads, plain(spec.variation)
+        spec.method,
+        folder,
+        spec.options,
+        spec.seed,
+        context.device,
+        context.threads,
+        plain(spec.variation),
+        images,
     )
 
 
@@ -70,7 +79,9 @@ def make_plan(spec: SynthesisSpec, context: Context) -> None:
     work, _lane.planning = _lane.planning, None
     saved = np.load(path) if (path := context.load_checkpoint()) else None
     if work is None or work.job_id != context.job_id or work.planned != (0 if saved is None else len(saved)):
-        work = Prepared(context.job_id, synthesizer_for(spec, context), [] if saved is None else [saved])
+        work = Prepared(
+            context.job_id, synthesizer_for(spec, context, spec.images), [] if saved is None else [saved]
+        )
     work.pieces = work.pieces or work.synthesizer.method.plan(spec.identities, saved)
     done = first = work.planned
     started = turn = time.monotonic()
@@ -99,7 +110,9 @@ def make_plan(spec: SynthesisSpec, context: Context) -> None:
 
 def prepared(spec: SynthesisSpec, context: Context) -> Prepared:
     if _lane.making is None or _lane.making.job_id != context.job_id:
-        work = Prepared(context.job_id, synthesizer_for(spec, context), _stored_plan(spec, context))
+        work = Prepared(
+            context.job_id, synthesizer_for(spec, context, spec.images), _stored_plan(spec, context)
+        )
         if not work.rows:  # A plan follows from the spec, so a lost one costs only time.
             for piece in work.synthesizer.method.plan(spec.identities):
                 work.rows.append(piece)

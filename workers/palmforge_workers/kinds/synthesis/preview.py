@@ -30,7 +30,7 @@ def pace(spec: PreviewSpec) -> Pace:
 
 def run(spec: PreviewSpec, context: Context) -> dict[str, str]:
     rows, columns = min(spec.identities, SHEET_SIDE), min(spec.samples_per_identity, SHEET_SIDE)
-    synthesizer = synthesizer_for(spec, context)
+    synthesizer = synthesizer_for(spec, context, rows * columns)
     sheet = synthesizer.sheet(synthesizer.plan(rows), rows, columns)
     context.result.files.append(context.store(context.job_id, PREVIEW, sheet))
     context.progress(rows * columns, rows * columns)
