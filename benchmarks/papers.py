@@ -26,7 +26,7 @@ class Size(NamedTuple):
     recognizer: dict[str, Any]
     generators: dict[str, dict[str, Any]]
     """The training of each method's generator."""
-    pretraining: dict[str, Any] = {}
+    pretraining: dict[str, Any] | None = None
 
 
 _TOKEN = {"steps": 2, "batch_size": 2, "width": 4}
@@ -134,7 +134,7 @@ def train(bench: Bench, size: Size, data: Data | None, seed: int) -> str:
         steps = size.steps + size.tuning_steps
         return bench.recognizer(real, preset=RPG.preset, steps=steps, learning_rate=0.1, **common)
     common["preset"] = data.preset
-    pretraining = {"steps": size.steps} | size.pretraining | data.pretraining
+    pretraining = {"steps": size.steps} | (size.pretraining or {}) | data.pretraining
     start = bench.recognizer(synthesize(bench, size, data), **common, **pretraining)
     return bench.recognizer(real, model=start, steps=size.tuning_steps, **common)
 
