@@ -1,7 +1,7 @@
 # Three images, built from the repository's root:
 #   docker build -f docker/Dockerfile --target gateway|synthesis|training .
-# BASE is any Debian or Ubuntu image whose `python` is 3.11 or later and has venv.
-ARG BASE=docker.io/library/python:3.11-slim-bookworm
+# BASE is any Debian or Ubuntu image whose `python` is 3.14 and has venv.
+ARG BASE=docker.io/library/python:3.14-slim-trixie
 
 FROM ${BASE} AS cpu
 RUN apt-get update \
@@ -20,10 +20,10 @@ RUN python /opt/build/requirements.py | pip install -r /dev/stdin
 # A killed training task leaves processes behind for an init to reap.
 ENTRYPOINT ["tini", "--", "palmforge"]
 
-# CUDA comes as wheels, so the node needs only its driver. cuda-toolkit holds each to torch's version.
+# CUDA comes as wheels, so the node needs only its driver. The constraints hold each to torch's version.
 FROM cpu AS cuda
 RUN python /opt/build/requirements.py gpu \
-    | pip install -r /dev/stdin 'cuda-toolkit[cublas,cudart,cufft,curand,nvjitlink,nvrtc]'
+    | pip install -r /dev/stdin nvidia-cublas 'cuda-toolkit[cudart,cufft,curand,nvjitlink,nvrtc]'
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
 
 FROM cuda AS torch

@@ -1,6 +1,7 @@
 # Sourced from the repository's root. Installs what the checks need, on Debian, and puts it on PATH.
 tools=${PALMFORGE_TEST_TOOLS:-$HOME/.cache/palmforge-tests}
 mkdir -p "$tools"
+python=python$(cat .python-version)
 
 # The page's browser, jq for the manual's examples, what Google's hand runtime loads, and a connection pooler.
 system=(chromium jq libegl1 libgles2 pgbouncer)
@@ -18,11 +19,10 @@ if [ ! -e "$tools/servers.done" ]; then
 fi
 
 # Google's runtime brings an OpenCV that clashes with ours, so its parity test has an environment of its own.
-python3 -m venv "$tools/mediapipe"
+"$python" -m venv "$tools/mediapipe"
 "$tools/mediapipe/bin/pip" install -q mediapipe pillow pillow-heif
 export PALMFORGE_TEST_MEDIAPIPE_PYTHON=$tools/mediapipe/bin/python
 
-python3 -m venv "$tools/venv"
+"$python" -m venv "$tools/venv"
 export PATH=$tools/venv/bin:$PATH:$tools/servers/bin
-pip install -q -c docker/constraints.txt torch  # First, so that a CPU build is taken where there is one.
 pip install -q -c docker/constraints.txt -e '.[dev]'

@@ -3,7 +3,6 @@
 `multiprocessing` cannot serve: a Celery task may not start its children, and they import the user's script.
 """
 
-import functools
 import os
 import pickle
 import select
@@ -21,9 +20,15 @@ from typing import Any
 from palmforge_models.errors import CrowdedError
 from palmforge_models.machine import KEEP_FREED_MEMORY, die_first
 
-_IDLE_SECONDS = 30
 _LENGTH = struct.Struct("<Q")
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", **KEEP_FREED_MEMORY}
+
+type Ask = Callable[[Any], Any]
+type Build = Callable[[Ask], object]
+
+
+class _Left(Exception):
+    """The process had been idle, and has gone."""
 
 
 def _send(line: socket.socket, message: object) -> None:
@@ -54,46 +59,47 @@ def _end(process: "subprocess.Popen[bytes]", line: socket.socket) -> None:
 
 
 class Remote:
-    """Calls the methods of `build(ask)`, for one thread. Its calls of `ask` are answered here, by `answer`.
+    """A process, for one thread. It starts at the first call, and ends with this object or when idle."""
 
-    The process ends with this object, or when it has been idle for a while. The next call starts another,
-    so the object may keep nothing but caches.
-    """
+    def __init__(self, idle_seconds: float = 30) -> None:
+        self._idle_seconds = idle_seconds
+        self._held: Build | None = None
 
-    def __init__(self, build: Callable[[Callable[[Any], Any]], object], answer: Callable[[Any], Any]) -> None:
-        self._build, self._answer = build, answer
-        self._start()
+    def call(self, build: Build, answer: Ask, method: str, *arguments: object) -> Any:
+        """A method of `build(ask)`, whose calls of `ask` are answered here.
 
-    def call(self, method: str, *arguments: object) -> Any:
-        if not self._end.alive:
+        The object is built again whenever `build` or the process is another, so it may keep only caches.
+        """
+        if self._held is None:
             self._start()
         try:
-            kind, content = self._exchange((method, arguments))
+            kind, content = self._exchange((None if build is self._held else build, method, arguments))
             while kind == "ask":
-                kind, content = self._exchange(self._answer(content))
-        except BaseException:  # It may be waiting for an answer.
+                kind, content = self._exchange(answer(content))
+            if kind == "error":
+                raise content
+            self._held = build
+        except BaseException as error:
+            self._held = None
             self._end()
-            raise
-        if kind == "idle":
-            self._end()
-            return self.call(method, *arguments)
-        if kind == "error":
-            raise content
+            if not isinstance(error, _Left):
+                raise
+            return self.call(build, answer, method, *arguments)
         return content
 
     def _start(self) -> None:
         self._line, theirs = socket.socketpair()
+        imports = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         with theirs:
             # In its own session it does not get the terminal's Ctrl-C.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                env=os.environ | _ENVIRONMENT,
+                [sys.executable, "-P", "-m", __name__, str(self._idle_seconds)],
+                env=os.environ | _ENVIRONMENT | imports,
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,
             )
         self._end = weakref.finalize(self, _end, self._process, self._line)
-        _send(self._line, self._build)
 
     def _exchange(self, message: object) -> tuple[str, Any]:
         try:
@@ -103,24 +109,22 @@ class Remote:
             status = self._process.wait()
         if status == -signal.SIGKILL:
             raise CrowdedError("A process of the worker was killed, most likely because memory ran out.")
-        if status:
+        if status or self._held is None:
             raise RuntimeError(f"A process of the worker exited with status {status}.")
-        return "idle", None
+        raise _Left
 
 
-def _serve(line: socket.socket) -> None:
+def _serve(line: socket.socket, idle_seconds: float) -> None:
     def ask(question: object) -> Any:
         _send(line, ("ask", question))
         return _receive(line)
 
-    build = _receive(line)
-    target = functools.cache(lambda: build(ask))
-    with suppress(Exception):  # While the parent prepares its first call, which will hear of any failure.
-        target()
-    while select.select([line], [], [], _IDLE_SECONDS)[0]:
-        method, arguments = _receive(line)
+    target = None
+    while target is None or select.select([line], [], [], idle_seconds)[0]:
+        build, method, arguments = _receive(line)
         try:
-            reply = "result", getattr(target(), method)(*arguments)
+            target = build(ask) if build else target
+            reply = "result", getattr(target, method)(*arguments)
         except Exception as error:
             error.add_note(traceback.format_exc())
             reply = "error", error
@@ -130,4 +134,4 @@ def _serve(line: socket.socket) -> None:
 if __name__ == "__main__":
     die_first()
     with suppress(EOFError, ConnectionError):  # The parent has gone.
-        _serve(socket.socket(fileno=0))
+        _serve(socket.socket(fileno=0), float(sys.argv[1]))

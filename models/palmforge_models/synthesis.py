@@ -1,7 +1,8 @@
 """Turns identity and sample numbers into images. Each is a pure function of the model, options and seed."""
 
 import os
-from collections import deque
+import threading
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -28,6 +29,18 @@ _LEAST_FOR_PROCESSES = 3000
 _MOST_PROCESSES, _PROCESS_BYTES = 32, 2**28
 
 type _Call = Callable[..., list[Any]]
+
+
+class _Processes(threading.local):
+    """They outlive a job, since a lane may turn to another after every shard."""
+
+    def __init__(self) -> None:
+        self.numbered: dict[int, tuple[ThreadPoolExecutor, Remote]] = defaultdict(
+            lambda: (ThreadPoolExecutor(1), Remote())
+        )
+
+
+_processes = _Processes()
 
 
 class Synthesizer:
@@ -58,13 +71,14 @@ class Synthesizer:
         apart = images >= _LEAST_FOR_PROCESSES and processes > 1 and os.name == "posix"
         count = processes if apart else count
         build = partial(Renderer, commission, inputs, _KEPT_IDENTITIES // count + 2 * _LEAST_IDENTITIES_EACH)
-        self._renderers: list[tuple[ThreadPoolExecutor, _Call]] = [
-            (
-                ThreadPoolExecutor(1),
-                Remote(build, paint).call if apart else partial(_call, build(paint, self.method)),
-            )
-            for _ in range(count)
-        ]
+        self._renderers: list[tuple[ThreadPoolExecutor, _Call]] = []
+        for number in range(count):
+            if apart:
+                thread, remote = _processes.numbered[number]
+                self._renderers.append((thread, partial(remote.call, build, paint)))
+                thread.submit(remote.call, build, paint, "images", {}, [])  # It starts while the job plans.
+            else:
+                self._renderers.append((ThreadPoolExecutor(1), partial(_call, build(paint, self.method))))
         self._chunk = max(inputs.batch, _CHUNK_OF_CAPTURES if apart and self.method.paintings else _CHUNK)
 
     def plan(self, identities: int) -> np.ndarray:

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import cv2
 import numpy as np
 import torch
@@ -78,6 +79,13 @@ class PalmDataset(IterableDataset[tuple[Any, int]]):
             self._narrow(manifest, subset if isinstance(subset, Subset) else Subset.parse(subset))
         # Shared, so that persistent workers see it change.
         self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A loader pickles its dataset for each worker, and plain pickle refuses a lambda."""
+        return vars(self) | {"_transform": cloudpickle.dumps(self._transform)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _transform=cloudpickle.loads(state["_transform"]))
 
     def set_epoch(self, epoch: int) -> None:
         """Call it before each epoch, as on a `DistributedSampler`, for a new order."""

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,7 +48,10 @@ def read_with_mxnet():
     python = home / "bin" / "python"
     with FileLock(f"{home}.lock"):
         if not (home / "ready").exists():
-            subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
+            # MXNet is retired, and its last release needs a NumPy that stops at Python 3.11.
+            shutil.rmtree(home, ignore_errors=True)
+            create = ["micromamba", "create", "-y", "-q", "-p", home, "-c", "conda-forge"]
+            subprocess.run([*create, "python=3.11", "pip"], check=True)
             subprocess.run(
                 [python, "-m", "pip", "install", "-q", "mxnet==1.9.1", "numpy==1.23.5"], check=True
             )

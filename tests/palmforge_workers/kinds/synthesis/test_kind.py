@@ -3,13 +3,18 @@ from contextlib import closing
 import pytest
 
 from palmforge.errors import InvalidRequestError
+from palmforge.ledger import Lane
 from palmforge.settings import Settings
 from palmforge.shards import read_shard
+from palmforge_models import synthesis
+from palmforge_models.remote import Remote
 from palmforge_models.synthesis import Synthesizer
+from palmforge_workers.kinds import KINDS
 from palmforge_workers.kinds.synthesis import planning
 from palmforge_workers.operations.project import Operations
 from palmforge_workers.runtime.backend import Backend
 from palmforge_workers.runtime.context import Context
+from palmforge_workers.runtime.executor import Executor
 
 SPEC = {"method": "bezier", "samples_per_identity": 1, "shard_size": 128, "seed": 4}
 
@@ -80,3 +85,21 @@ def test_a_sample_records_its_person_and_its_capture(operations, tmp_path):
     assert (left["hand"], right["hand"], right["flipped"]) == ("left", "right", True)
     assert left["subject"] == right["subject"] and left["palm"] != right["palm"]
     assert left["capture"]["turn"] != again["capture"]["turn"] and left["capture"]["exposure"] == 1
+
+
+def test_processes_that_serve_two_jobs_and_run_on_across_shards_make_what_one_thread_does(
+    operations, tmp_path, monkeypatch
+):
+    spec = {"method": "rpg", "identities": 20, "samples_per_identity": 9, "seed": 4, "shard_size": 50}
+    expected = hashes(operations, make(operations, **spec))
+    started, start = [], Remote._start
+    monkeypatch.setattr(Remote, "_start", lambda self: (start(self), started.append(self._process)))
+    monkeypatch.setattr(synthesis, "_LEAST_FOR_PROCESSES", 0)
+    with closing(Backend(Settings(data_dir=tmp_path / "wide", threads=3))) as backend:
+        wide = Operations(backend)
+        jobs = [wide.submit("synthesis", spec | {"seed": seed}) for seed in (4, 5)]
+        with Executor(backend, KINDS, [Lane(["synthesis"])]) as executor:
+            assert executor.idle.wait(120)
+        first, second = (hashes(wide, wide.job(job.id).output["dataset"]) for job in jobs)
+    assert first == expected != second
+    assert len(started) == 3
