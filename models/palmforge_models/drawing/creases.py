@@ -90,10 +90,10 @@ def stroke(canvas: np.ndarray, paths: np.ndarray, value: int = 255, width: int =
     return cv2.polylines(canvas, list(points), False, (value,), thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
-def draw_lines(creases: Creases, side: int, fine: bool = True) -> np.ndarray:
-    """The bare drawing: bright lines on black."""
+def draw_lines(creases: Creases, side: int, fine: bool = True, thin: bool = False) -> np.ndarray:
+    """The bare drawing: bright lines on black. In a `thin` one, only brightness tells the kinds apart."""
     canvas = np.zeros((side, side), np.uint8)
     if fine:
-        stroke(canvas, trace(creases.fine), value=90)
-    stroke(canvas, trace(creases.medium), value=190)
-    return stroke(canvas, trace(creases.principal), width=2)
+        stroke(canvas, trace(creases.fine), value=70 if thin else 90)
+    stroke(canvas, trace(creases.medium), value=140 if thin else 190)
+    return stroke(canvas, trace(creases.principal), width=1 if thin else 2)

@@ -72,7 +72,8 @@ class Rpg(CreaseMethod[RpgOptions], ConditionedMethod[RpgOptions]):
     def palm_condition(self, row: np.ndarray, rng: Rng, session: int = 0) -> np.ndarray:
         creases, own = self.creases(row[0]), stream("skin", self.seed, row[0])
         if self.recipe == "paper":
-            return resize(draw_lines(creases, max(self.side, SIDE)), self.side)[..., None]
+            # A line that is wider than a real crease gets painted as its two edges.
+            return resize(draw_lines(creases, max(self.side, SIDE), thin=True), self.side)[..., None]
         if self._skin is None:
             relief = draw_relief(creases, own, max(self.side, SIDE), line_depth=self.contrast)
             return line_energy(expose(resize(relief, self.side), rng))
