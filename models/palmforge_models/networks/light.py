@@ -12,6 +12,7 @@ from palmforge_models.networks.layers import (
     conv_norm,
     conv_norm_relu,
     high_pass,
+    in_float32,
     upsample,
 )
 
@@ -31,6 +32,8 @@ class LightGenerator(nn.Module):
     layer, which costs most where the maps are largest.
     """
 
+    enlarging: Tensor
+
     def __init__(self, size: int, condition_channels: int, channels: int) -> None:
         super().__init__()
         self.fold = _fold(size)
@@ -47,10 +50,13 @@ class LightGenerator(nn.Module):
         )
         self.light = nn.Conv2d(_WIDTHS[2], channels, 3, padding=1, padding_mode="replicate")
         self.tone = Modulation(_STYLE_SIZE, channels)
+        # Bilinear interpolation along one axis. As a product it takes ONNX Runtime a third of the time.
+        ramps = functional.interpolate(torch.eye(size // self.fold // 4)[None], size, mode="linear")
+        self.register_buffer("enlarging", ramps[0].T.contiguous(), persistent=False)
 
     def forward(self, condition: Tensor, latent: Tensor) -> Tensor:
         style = self.style(latent)
-        skips = [self.stem(functional.pixel_unshuffle(condition, self.fold))]
+        skips = [self._first_features(condition)]
         for down in self.down:
             skips.append(down(skips[-1]))
         levels = [skips.pop()]
@@ -58,7 +64,14 @@ class LightGenerator(nn.Module):
             levels.append(upsample(modulate(up(levels[-1]), style).relu()) + skips.pop())
         detail = functional.pixel_shuffle(self.detail(self.refine(levels[-1])), self.fold).float()
         light = self.tone(0.2 * self.light(levels[2]).float(), style)
-        return 0.1 * detail + functional.interpolate(light, scale_factor=4.0 * self.fold, mode="bilinear")
+        with in_float32(light):
+            return 0.1 * detail + self.enlarging @ light @ self.enlarging.T
+
+    def _first_features(self, condition: Tensor) -> Tensor:
+        """The stem sees the condition folded. ONNX Runtime folds slowly, so the kernel is unfolded."""
+        conv, norm, relu = self.stem
+        kernel = functional.pixel_shuffle(conv.weight, self.fold)  # type: ignore[arg-type]
+        return relu(norm(functional.conv2d(condition, kernel, stride=self.fold, padding=self.fold)))
 
 
 class LightEncoder(nn.Module):

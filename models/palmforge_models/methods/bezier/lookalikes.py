@@ -1,8 +1,9 @@
 """RPG-Palm's filter: a candidate is rejected if its main creases resemble an earlier candidate's.
 
-Exact RLOC over all pairs would take days at 100,000 identities. Candidates are dealt into lanes, one matrix
-product of coarse sketches finds the nearest earlier candidate in each lane, and exact RLOC judges those.
-Sketches hold small whole numbers, so the products are exact and no choice depends on batches or threads.
+Exact RLOC over all pairs would take days at 100,000 identities. The first candidates are anchors, and each
+later one joins the group of the anchor whose coarse sketch is nearest. A new candidate takes the nearest
+sketch of each of its nearest groups, and exact RLOC judges the best of those. Sketches hold small whole
+numbers, so their products are exact and no choice depends on batches or threads.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -14,9 +15,11 @@ from palmforge_models.errors import InputError
 from palmforge_models.matchers import rloc
 
 MOST_FILTERED = 1_000_000
-_LANES = 16
-_BATCH = 16 * _LANES
-_GROWTH = 1024
+_ANCHORS, _SEARCHED, _JUDGED = 1024, 64, 12
+_LEAST_BATCH, _MOST_BATCH = 256, 4096
+_AT_ONCE = 32
+"""So many candidates' codes stay in the processor's cache."""
+_GROWTH = 2**14
 _NEARNESS = np.maximum(0, 5 - np.abs(np.arange(3, 29, 5)[:, None] - np.arange(rloc.CELLS))).astype(np.float32)
 _SKETCH_SIZE = len(_NEARNESS) ** 2 * rloc.ORIENTATIONS
 _MOST_TRIES_EACH = 10
@@ -27,48 +30,73 @@ def main_crease_code(creases: Creases) -> np.ndarray:
     return rloc.encode(draw_lines(creases, 128, fine=False))
 
 
-def _sketch(codes: np.ndarray) -> np.ndarray:
+def _sketch(code: np.ndarray) -> np.ndarray:
     """How much of each orientation lies near each of a few points."""
-    planes = (codes[:, None] == np.arange(rloc.ORIENTATIONS)[:, None, None]).astype(np.float32)
-    return (_NEARNESS @ planes @ _NEARNESS.T // 16).reshape(len(codes), -1)
+    planes = (code == np.arange(rloc.ORIENTATIONS)[:, None, None]).astype(np.float32)
+    return np.floor(_NEARNESS @ planes @ _NEARNESS.T / 16).ravel()
 
 
 class LookalikeIndex:
-    """Candidate `n` is stored in lane `n % lanes`, at depth `n // lanes`. Each takes 1 KB."""
+    """Each candidate takes 1 KB."""
 
     def __init__(self) -> None:
-        self._sketches = np.zeros((0, _LANES, _SKETCH_SIZE), np.uint8)
-        self._halved_norms = np.zeros((0, _LANES), np.float32)
-        self._codes = np.zeros((0, _LANES, rloc.CELLS, rloc.ORIENTATIONS), np.uint32)
+        self._sketches = np.zeros((0, _SKETCH_SIZE), np.uint8)
+        self._halved_norms = np.zeros(0, np.float32)
+        self._codes = np.zeros((0, rloc.CELLS, rloc.ORIENTATIONS), np.uint32)
+        self._groups = np.zeros(0, np.uint16)
         self.count = 0
 
-    def store(self, codes: np.ndarray) -> np.ndarray:
-        """Returns their sketches."""
-        places = divmod(self.count + np.arange(len(codes)), _LANES)
+    def store(self, codes: Sequence[np.ndarray]) -> np.ndarray:
+        """Returns the anchors nearest to each, among those that came before it."""
+        numbers = self.count + np.arange(len(codes))
         self.count += len(codes)
-        if self.count > len(self._codes) * _LANES:
-            for table in (self._sketches, self._halved_norms, self._codes):  # In place, with no second copy.
-                table.resize((self.count // _LANES + _GROWTH, *table.shape[1:]), refcheck=False)
-        sketches = _sketch(codes)
-        self._sketches[places], self._halved_norms[places] = sketches, (sketches**2).sum(axis=1) / 2
-        self._codes[places] = rloc.pack(codes)
-        return sketches
+        if self.count > len(self._codes):
+            for table in (self._sketches, self._halved_norms, self._codes, self._groups):
+                table.resize((self.count + _GROWTH, *table.shape[1:]), refcheck=False)  # With no second copy.
+        sketches = np.stack(list(map(_sketch, codes)))
+        self._sketches[numbers], self._halved_norms[numbers] = sketches, (sketches**2).sum(axis=1) / 2
+        self._codes[numbers] = rloc.pack(np.stack(codes))
+        closeness = self._closeness(numbers, np.arange(_ANCHORS))
+        nearest = _highest(closeness, _SEARCHED)
+        self._groups[numbers] = np.where(numbers < _ANCHORS, numbers, nearest[:, 0])
+        return nearest
 
-    def add(self, codes: np.ndarray) -> np.ndarray:
+    def add(self, codes: Sequence[np.ndarray]) -> np.ndarray:
         """Store the codes, and return each one's highest similarity to any earlier one."""
-        numbers, first_depth = self.count + np.arange(len(codes)), self.count // _LANES
-        sketches = self.store(codes)
-        depth = -(-self.count // _LANES)
-        nearest = np.empty((len(codes), _LANES), np.int64)
-        for lane in range(_LANES):
-            # Less |sketch|²/2, the largest product is the smallest distance.
-            closeness = sketches @ self._sketches[:depth, lane].astype(np.float32).T
-            closeness -= self._halved_norms[:depth, lane].copy()
-            newest = np.arange(first_depth, depth) * _LANES + lane
-            closeness[:, first_depth:][newest >= numbers[:, None]] = -np.inf
-            nearest[:, lane] = closeness.argmax(axis=1) * _LANES + lane
-        own, others = (self._codes[divmod(each, _LANES)] for each in (numbers[:, None], nearest))
-        return np.where(nearest < numbers[:, None], rloc.similarity(own, others), 0).max(axis=1)
+        numbers, searched = self.count + np.arange(len(codes)), self.store(codes)
+        members = _by_group(self._groups[: self.count])
+        found, closeness = searched.flatten(), np.full(searched.size, -np.inf)
+        for group, places in zip(members, _by_group(searched.ravel()), strict=True):
+            if len(group) and len(places):
+                each = self._closeness(numbers[places // _SEARCHED], group)
+                best = each.argmax(axis=1)
+                found[places], closeness[places] = group[best], each[np.arange(len(best)), best]
+        order = _highest(closeness.reshape(searched.shape), _JUDGED)
+        nearest = np.take_along_axis(found.reshape(searched.shape), order, axis=1)
+        parts = (slice(first, first + _AT_ONCE) for first in range(0, len(numbers), _AT_ONCE))
+        scores = [
+            rloc.similarity(self._codes[numbers[part], None], self._codes[nearest[part]]) for part in parts
+        ]
+        return np.where(nearest < numbers[:, None], np.concatenate(scores), 0).max(axis=1)
+
+    def _closeness(self, numbers: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Highest where sketches are nearest, and lowest for `others`, in order, that came no earlier."""
+        own, theirs = (self._sketches[each].astype(np.float32) for each in (numbers, others))
+        closeness = own @ theirs.T
+        closeness -= self._halved_norms[others]
+        late = others.searchsorted(numbers[0])
+        closeness[:, late:][others[late:] >= numbers[:, None]] = -np.inf
+        return closeness
+
+
+def _highest(rows: np.ndarray, count: int) -> np.ndarray:
+    """Their places in each row. Closeness is a multiple of a half, so a fraction of that breaks ties."""
+    return (np.arange(rows.shape[1]) / 2**12 - rows.clip(-(2**24))).argsort(axis=1)[:, :count]
+
+
+def _by_group(groups: np.ndarray) -> list[np.ndarray]:
+    """For each anchor, where its number stands."""
+    return np.split(groups.argsort(kind="stable"), np.bincount(groups, minlength=_ANCHORS).cumsum()[:-1])
 
 
 def distinct_candidates(
@@ -84,8 +112,9 @@ def distinct_candidates(
     index, accepted = LookalikeIndex(), len(passed)
     judged = int(passed[-1]) + 1 if accepted else 0
 
-    def next_codes(count: int) -> np.ndarray:
-        return np.stack([main_crease_code(creases(index.count + step)) for step in range(min(_BATCH, count))])
+    def next_codes(count: int) -> list[np.ndarray]:
+        batch = min(count, max(_LEAST_BATCH, index.count // 4), _MOST_BATCH)
+        return [main_crease_code(creases(index.count + step)) for step in range(batch)]
 
     while index.count < judged:
         index.store(next_codes(judged - index.count))
@@ -97,7 +126,7 @@ def distinct_candidates(
                 f"{index.count:,} passed, and {wanted:,} are needed. Raise it, or ask for fewer identities."
             )
         first = index.count
-        scores = index.add(next_codes(wanted - accepted + _LANES))
+        scores = index.add(next_codes(wanted - accepted + _SEARCHED))
         numbers = first + np.flatnonzero(scores <= threshold)[: wanted - accepted]
         accepted += len(numbers)
         yield numbers
