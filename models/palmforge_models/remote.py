@@ -133,5 +133,6 @@ def _serve(line: socket.socket, idle_seconds: float) -> None:
 
 if __name__ == "__main__":
     die_first()
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Its parent stops in good order, and then ends it.
     with suppress(EOFError, ConnectionError):  # The parent has gone.
         _serve(socket.socket(fileno=0), float(sys.argv[1]))
