@@ -25,9 +25,9 @@ def generate(
     seed: int | None = None,
     model: str | os.PathLike[str] | None = None,
     options: Mapping[str, Any] | None = None,
-    on_progress: "Callable[[Job], None] | None" = None,
+    on_progress: Callable[[Job], None] | None = None,
     **spec: Any,
-) -> "Job":
+) -> Job:
     """Make `identities` × `samples` labelled synthetic palms in the folder `out`.
 
     `model` is a model's id or folder. Any other field of a synthesis spec, such as `shard_size` or
@@ -50,7 +50,7 @@ def generate(
     return run(fields, Path(out).expanduser(), on_progress=on_progress)
 
 
-def align(image: Any, size: int = 128) -> "np.ndarray":
+def align(image: Any, size: int = 128) -> np.ndarray:
     """The palm region of a hand photo, cropped as an import crops it.
 
     `image` is a path, encoded bytes, a Pillow image or a uint8 array, grey or RGB. A photo that an import
@@ -67,7 +67,7 @@ def Recognizer(
     far: float | str | None = None,
     threshold: float | None = None,
     kind: Literal["roi", "hand"] | None = None,
-) -> "recognizer.Recognizer":
+) -> recognizer.Recognizer:
     """A palm login: `enrol(photos)` gives a template, and `verify(template, photo)` a score and a decision.
 
     `model` is a recogniser's folder, id or name; the last two are looked up on PALMFORGE_SERVER if that is

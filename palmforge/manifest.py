@@ -61,7 +61,7 @@ class Manifest(DatasetRecord):
 def read_manifest(folder: Path) -> Manifest:
     try:
         return parse_manifest((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise InvalidRequestError(f"{folder} is not a finished dataset: it has no {MANIFEST}.") from None
 
 

@@ -29,7 +29,7 @@ class Page[T](View):
     has_more: bool
 
     @classmethod
-    def of(cls, items: list[T], limit: int) -> "Page[T]":
+    def of(cls, items: list[T], limit: int) -> Page[T]:
         """`items` holds one more than `limit` where there is another page."""
         return cls(data=items[:limit], has_more=len(items) > limit)
 

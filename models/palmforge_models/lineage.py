@@ -36,7 +36,7 @@ class Lineage(BaseModel):
     """Synthetic identities, as `<family of methods>/<seed>`."""
 
     @classmethod
-    def of(cls, images: Iterable[tuple[str, str, str]]) -> "Lineage":
+    def of(cls, images: Iterable[tuple[str, str, str]]) -> Lineage:
         """From the person's key, the pixel digest and the fingerprint, if any, of each real image."""
         people, prints = defaultdict(list), defaultdict(list)
         for person, digest, print_ in images:
@@ -46,7 +46,7 @@ class Lineage(BaseModel):
         return cls(people=_merged(people), prints=_merged(prints))
 
     @classmethod
-    def parse(cls, content: bytes | None) -> "Lineage":
+    def parse(cls, content: bytes | None) -> Lineage:
         try:
             return cls.model_validate_json(content or b"{}")
         except ValidationError as error:
@@ -63,7 +63,7 @@ class Lineage(BaseModel):
     def known(self) -> bool:
         return self.has_people or bool(self.seeds)
 
-    def __or__(self, other: "Lineage") -> "Lineage":
+    def __or__(self, other: Lineage) -> Lineage:
         return Lineage(
             people=_merged(self.people, other.people),
             prints=_merged(self.prints, other.prints),
@@ -71,12 +71,12 @@ class Lineage(BaseModel):
             seeds=sorted({*self.seeds, *other.seeds}),
         )
 
-    def only(self, people: Iterable[str]) -> "Lineage":
+    def only(self, people: Iterable[str]) -> Lineage:
         kept = {person: self.people[person] for person in people}
         prints = {person: self.prints[person] for person in kept if person in self.prints}
         return Lineage(people=kept, prints=prints, seeds=self.seeds)
 
-    def blurred(self) -> "Lineage":
+    def blurred(self) -> Lineage:
         """What may be published."""
         numbers = {stable_number(each) for each in _all(self.prints)}
         if not numbers:
@@ -86,7 +86,7 @@ class Lineage(BaseModel):
         sketch = base64.b64encode(np.packbits(bits).tobytes()).decode()
         return Lineage(sketches=[*self.sketches, sketch], seeds=self.seeds)
 
-    def twins_in(self, other: "Lineage") -> dict[str, str]:
+    def twins_in(self, other: Lineage) -> dict[str, str]:
         """The names in `other` of these people, where it holds them by name or by an identical image."""
         owners = {digest: person for person, digests in other.people.items() for digest in digests}
         twins = {
@@ -97,7 +97,7 @@ class Lineage(BaseModel):
         }
         return twins | {person: person for person in self.people if person in other.people}
 
-    def people_seen_by(self, other: "Lineage") -> list[str]:
+    def people_seen_by(self, other: Lineage) -> list[str]:
         """These people whom `other` holds too: by name, or by an image or a re-saved copy of one."""
         seen = set(self.twins_in(other))
         rest = {person: prints for person, prints in self.prints.items() if person not in seen}
@@ -107,7 +107,7 @@ class Lineage(BaseModel):
             seen.update(_in_sketch(rest, sketch))
         return [person for person in self.people if person in seen]
 
-    def shares_images_with(self, other: "Lineage") -> bool:
+    def shares_images_with(self, other: Lineage) -> bool:
         """Whether `other` holds these very images, and not only these people."""
         if not set(_all(self.people)).isdisjoint(_all(other.people)):
             return True

@@ -37,7 +37,7 @@ class Palm(NamedTuple):
     """The image is a whole hand, of which only the palm region is wanted."""
 
 
-def pack_palms(palms: Iterable[Palm], folder: Path) -> "Palms":
+def pack_palms(palms: Iterable[Palm], folder: Path) -> Palms:
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / _IMAGES).open("wb") as images, (folder / _INDEX).open("wb") as index:
         for palm in palms:
@@ -70,7 +70,7 @@ class Palms:
             self.rows[column] = table[self.rows[column]]
         self.rows.tofile(self.folder / _INDEX)
 
-    def select(self, which: np.ndarray) -> "Palms":
+    def select(self, which: np.ndarray) -> Palms:
         return Palms(self.folder, self.rows[which])
 
     def image(self, number: int, size: int, channels: int) -> np.ndarray:

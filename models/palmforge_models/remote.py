@@ -52,7 +52,7 @@ def _read(line: socket.socket, length: int) -> bytes:
     return content
 
 
-def _end(process: "subprocess.Popen[bytes]", line: socket.socket) -> None:
+def _end(process: subprocess.Popen[bytes], line: socket.socket) -> None:
     process.kill()
     process.wait()
     line.close()
@@ -105,7 +105,7 @@ class Remote:
         try:
             _send(self._line, message)
             return _receive(self._line)
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             status = self._process.wait()
         if status == -signal.SIGKILL:
             raise CrowdedError("A process of the worker was killed, most likely because memory ran out.")

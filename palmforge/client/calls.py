@@ -254,7 +254,7 @@ class Client:
                         yield chunk
                     return
                 # S3 answers 403 to an old URL, and 400 to one whose signer's credentials have lapsed.
-                except (ForbiddenError, InvalidRequestError):
+                except ForbiddenError, InvalidRequestError:
                     if refused_at == offset:
                         raise
                     refused_at = offset

@@ -145,7 +145,7 @@ def _url(settings: Settings) -> URL:
     refusal = SettingsError("PALMFORGE_DATABASE_URL must be a postgresql:// URL or a sqlite:/// file.")
     try:
         url = make_url(settings.database_url.get_secret_value())
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         raise refusal from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")

@@ -21,7 +21,7 @@ class Hand:
     right: float
 
     @classmethod
-    def seen_in(cls, square: np.ndarray, points: np.ndarray, right: float) -> "Hand":
+    def seen_in(cls, square: np.ndarray, points: np.ndarray, right: float) -> Hand:
         """From what the models report of one view, with `points` in its unit square."""
         mirrored = np.linalg.det(square[:, :2]) < 0
         return cls(transform(square, points), 1 - right if mirrored else right)

@@ -167,7 +167,7 @@ class Recognizer(Embedder):
 def _rate(far: float | str) -> float:
     try:
         rate = float(far)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         rate = math.nan
     if not 1e-100 < rate < 1:
         raise InputError(f"A FAR is a number between 0 and 1, such as 1e-4, not {far!r}.")

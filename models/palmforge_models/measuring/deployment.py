@@ -34,7 +34,7 @@ class Calibration(BaseModel):
     evaluation: str | None = Field(None, description="The job that measured them.")
 
     @classmethod
-    def of(cls, scores: Scores, evaluation: str | None = None) -> "Calibration":
+    def of(cls, scores: Scores, evaluation: str | None = None) -> Calibration:
         """Each FAR takes its highest threshold under any of the conditions.
 
         More photos of the same palms add few new strangers, so a FAR needs 1 / FAR pairs of palms as well.
@@ -52,7 +52,7 @@ class Calibration(BaseModel):
             evaluation=evaluation,
         )
 
-    def outweighs(self, other: "Calibration | None") -> bool:
+    def outweighs(self, other: Calibration | None) -> bool:
         return other is None or (len(self.thresholds), self.people) > (len(other.thresholds), other.people)
 
 
@@ -66,7 +66,7 @@ class Deployment(BaseModel):
     test_vector: dict[str, Any]
 
     @classmethod
-    def of(cls, folder: Path, calibration: Calibration | None) -> "Deployment":
+    def of(cls, folder: Path, calibration: Calibration | None) -> Deployment:
         embedder = Embedder(folder)
         card, image = embedder.card, _test_image(embedder.card)
         return cls(
@@ -89,7 +89,7 @@ class Deployment(BaseModel):
         )
 
     @classmethod
-    def parse(cls, content: bytes) -> "Deployment":
+    def parse(cls, content: bytes) -> Deployment:
         try:
             return cls.model_validate_json(content)
         except ValidationError as error:

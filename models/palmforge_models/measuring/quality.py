@@ -30,10 +30,10 @@ class Embeddings:
     vectors: np.ndarray
 
     @classmethod
-    def of(cls, matcher: Matcher, palms: Palms, advance: Advance) -> "Embeddings":
+    def of(cls, matcher: Matcher, palms: Palms, advance: Advance) -> Embeddings:
         return cls(palms, np.concatenate(list(describe_all(matcher, palms, advance))))
 
-    def select(self, which: np.ndarray) -> "Embeddings":
+    def select(self, which: np.ndarray) -> Embeddings:
         return Embeddings(self.palms.select(which), self.vectors[which])
 
     @cached_property

@@ -69,7 +69,7 @@ class Materials:
     learnt: np.ndarray = field(default_factory=lambda: NONE)
 
     @classmethod
-    def read(cls, model: Path, card: ModelCard, real_pieces: bool) -> "Materials":
+    def read(cls, model: Path, card: ModelCard, real_pieces: bool) -> Materials:
         donors = read_donors(model) if real_pieces else Donors()
         return cls(card, donors, read_learnt_palms(model, card.learnt_palms))
 

@@ -26,7 +26,7 @@ def decode(data: bytes) -> np.ndarray:
             if image.width * image.height <= MAX_PIXELS:
                 ImageOps.exif_transpose(image, in_place=True)
                 return to_pixels(_with_low_bits(image, data))
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         pass
     except UnidentifiedImageError:
         raise Refused(Reason.UNREADABLE, "The file is not an image in a known format.") from None

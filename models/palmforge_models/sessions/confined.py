@@ -25,7 +25,7 @@ from palmforge_models.sessions.limits import Limits
 
 _MOST_CHANNELS = 16
 _WATCH_SECONDS = 0.02
-_sessions: "weakref.WeakValueDictionary[tuple[Path, Device], ConfinedSession]" = weakref.WeakValueDictionary()
+_sessions: weakref.WeakValueDictionary[tuple[Path, Device], ConfinedSession] = weakref.WeakValueDictionary()
 _opening = threading.Lock()
 
 
@@ -40,7 +40,7 @@ class _Suspect(Exception):
         self.error = error
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
     process.kill()
     process.wait()
 
@@ -100,7 +100,7 @@ class _Process:
                 if memory_in_use(self._popen.pid) > self._most_memory:
                     self.end(_Suspect(self._limits.over_memory()))
             reply = channel.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise self._cause() from None
         except BaseException:  # Its answer would otherwise reach the channel's next user.
             self.end(_Retired())

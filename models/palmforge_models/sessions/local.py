@@ -35,7 +35,7 @@ _room_on_gpu = threading.BoundedSemaphore(BATCHES_ON_GPU)
 
 
 class LocalSession(Session):
-    def __init__(self, session: "InferenceSession") -> None:
+    def __init__(self, session: InferenceSession) -> None:
         inputs, outputs = (
             [Port(each.name, each.shape, each.type) for each in ports]
             for ports in (session.get_inputs(), session.get_outputs())
@@ -60,7 +60,7 @@ class BoundSession(LocalSession):
 
     memory = "cuda"
 
-    def __init__(self, session: "InferenceSession") -> None:
+    def __init__(self, session: InferenceSession) -> None:
         super().__init__(session)
         self._spare: list[dict[str, Any]] = [{} for _ in range(BATCHES_ON_GPU)]
 
@@ -131,7 +131,7 @@ def uses_cuda(device: Device) -> bool:
     return False
 
 
-def _load(graph: bytes, cuda: bool, threads: int, arena: bool = True) -> "InferenceSession":
+def _load(graph: bytes, cuda: bool, threads: int, arena: bool = True) -> InferenceSession:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read once, at import.
     import onnxruntime
 

@@ -47,7 +47,7 @@ def require_torch() -> None:
         raise InputError("Training needs torch. Install Palmforge with its `train` extra.")
 
 
-def start_process(run: Run, rank: int, world: int, **options: Any) -> "subprocess.Popen[bytes]":
+def start_process(run: Run, rank: int, world: int, **options: Any) -> subprocess.Popen[bytes]:
     transient = run.folder.absolute() / TRANSIENT
     request = transient / f"run-{rank}.json"
     request.write_text(run.model_dump_json(), encoding="utf-8")
@@ -103,7 +103,7 @@ def launch(
     return (run.folder / MODEL).is_dir()
 
 
-def _events(child: "subprocess.Popen[bytes]", should_stop: Callable[[], object]) -> Iterator[dict[str, Any]]:
+def _events(child: subprocess.Popen[bytes], should_stop: Callable[[], object]) -> Iterator[dict[str, Any]]:
     """Time is counted in polls, so that a machine that was paused does not blame its trainer."""
     assert child.stdin and child.stdout
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -132,7 +132,7 @@ def _events(child: "subprocess.Popen[bytes]", should_stop: Callable[[], object])
             yield json.loads(line)
 
 
-def _forward(descriptor: int, lines: "queue.SimpleQueue[bytes]") -> None:
+def _forward(descriptor: int, lines: queue.SimpleQueue[bytes]) -> None:
     """It has its own descriptor, since the launcher may close the pipe while this still reads."""
     with os.fdopen(descriptor, "rb") as buffered:
         for line in buffered:

@@ -84,7 +84,7 @@ class ReplayingStepper(Stepper):
             terms |= recording.terms
         return terms
 
-    def _record(self, phase: Phase, pool: "torch.cuda._POOL_HANDLE") -> _Recording:
+    def _record(self, phase: Phase, pool: torch.cuda._POOL_HANDLE) -> _Recording:
         graph = torch.cuda.CUDAGraph()
         # The loader's thread goes on pinning memory meanwhile.
         with torch.cuda.graph(graph, pool, capture_error_mode="thread_local"):

@@ -107,7 +107,7 @@ def _with_own_recognizer(config: GeneratorConfig, run: Run, trainer: _Trainer) -
     return after(min(config.steps, 1000), "recognizer")
 
 
-def work(run: Run, rank: int, world: int, team: "Team") -> None:
+def work(run: Run, rank: int, world: int, team: Team) -> None:
     """`world` is 0 for the first rank, which decides it."""
     device = choose_device(run.device, rank)
     gpus = torch.cuda.device_count() if device.type == "cuda" else 0

@@ -56,7 +56,7 @@ def run(spec: DatasetRegistrationSpec, context: Context) -> None:
     )
 
 
-def _in_the_folder(entries: list["Entry"]) -> dict[str, "Entry"]:
+def _in_the_folder(entries: list[Entry]) -> dict[str, Entry]:
     """By their paths from the manifest's folder."""
     roots = [path.parent for entry in entries if (path := PurePosixPath(entry.path)).name == MANIFEST]
     if len(roots) != 1:
@@ -65,7 +65,7 @@ def _in_the_folder(entries: list["Entry"]) -> dict[str, "Entry"]:
     return {PurePosixPath(entry.path).relative_to(roots[0]).as_posix(): entry for entry in inside}
 
 
-def _checked_manifest(entries: Mapping[str, "Entry"]) -> Manifest:
+def _checked_manifest(entries: Mapping[str, Entry]) -> Manifest:
     manifest = parse_manifest(entries[MANIFEST].read())
     try:
         origin, _ = manifest.synthesis, manifest.importing
@@ -85,7 +85,7 @@ def _samples(
     context: Context,
     manifest: Manifest,
     shard: ShardFile,
-    entries: Mapping[str, "Entry"],
+    entries: Mapping[str, Entry],
     photos: list[SampleMeta],
 ) -> Iterator[Sample]:
     """A shard's samples, each fit for a job to read. The labels of real ones are added to `photos`."""
@@ -100,7 +100,7 @@ def _samples(
                 photos.append(fingerprinted(sample))
             count += 1
             yield sample
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise InvalidRequestError(f"{shard.name} holds a sample that Palmforge did not write.") from None
     if count != shard.samples:
         raise InvalidRequestError(f"{shard.name} holds {count:,} samples, not {shard.samples:,}.")

@@ -19,7 +19,7 @@ class Handout:
     bytes: int
     version: str
     """Changes whenever the content does."""
-    stream: "Stream"
+    stream: Stream
 
     @classmethod
     def stored(cls, storage: Storage, file: StoredFile) -> Self:

@@ -24,10 +24,10 @@ class Workspace:
         self.models, self.scratch = self._shared / "models", self.root / "scratch"
         self._lock = FileLock(self.root.with_suffix(".lock"), thread_local=False)
 
-    def child(self) -> "Workspace":
+    def child(self) -> Workspace:
         return Workspace(self._data_dir, f"{self.id}{CHILD_MARK}{secrets.token_hex(4)}")
 
-    def shares_worker_with(self, other: "Workspace") -> bool:
+    def shares_worker_with(self, other: Workspace) -> bool:
         return self._shared == other._shared
 
     def open(self) -> None:
@@ -67,12 +67,12 @@ class Workspace:
             return kills_for_memory() > int((self.root / "kills").read_text())
         return False
 
-    def neighbours(self) -> list["Workspace"]:
+    def neighbours(self) -> list[Workspace]:
         """Every other workspace on this machine, dead or alive."""
         folders = (folder for folder in self.root.parent.glob("*/") if folder != self.root)
         return [Workspace(self._data_dir, folder.name) for folder in folders]
 
-    def dead_neighbours(self) -> Iterator["Workspace"]:
+    def dead_neighbours(self) -> Iterator[Workspace]:
         """Each one's folder is removed once it is handled."""
         for neighbour in self.neighbours():
             with suppress(Timeout), neighbour._lock.acquire(blocking=False):

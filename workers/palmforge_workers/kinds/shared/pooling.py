@@ -21,7 +21,7 @@ class Pool(Gathered):
     selections: Sequence[Selection]
 
     @classmethod
-    def gather(cls, context: Context, selections: Sequence[Selection], region: Region) -> "Pool":
+    def gather(cls, context: Context, selections: Sequence[Selection], region: Region) -> Pool:
         """A synthetic image that two selections hold, as a dataset and its extension do, is taken once."""
         found = gather(context, selections, region, labelled=True, keep_meta=True)
         origins = [each.dataset.synthesis for each in selections]

@@ -25,7 +25,7 @@ class Side:
     selections: list[Selection]
 
     @classmethod
-    def of(cls, catalog: Catalog, datasets: list[str], **subset: object) -> "Side":
+    def of(cls, catalog: Catalog, datasets: list[str], **subset: object) -> Side:
         parts = [{"dataset": dataset, "subset": subset or None} for dataset in datasets]
         return cls(parts, select_parts(catalog, [DatasetPart.parse(part) for part in parts]))
 

@@ -56,7 +56,7 @@ class Journal:
         self.context.save_checkpoint(path)
 
     @contextmanager
-    def stage(self, name: str, doing: str) -> Iterator["Stage"]:
+    def stage(self, name: str, doing: str) -> Iterator[Stage]:
         """`doing` is shown as the job's progress."""
         scratch = Path(tempfile.mkdtemp(prefix="stage-", dir=self.context.scratch))
         try:

@@ -28,7 +28,7 @@ class Prepared:
     """Each lane keeps these for its last jobs, whose next tasks need them again."""
 
     job_id: str
-    synthesizer: "Synthesizer"
+    synthesizer: Synthesizer
     rows: list[np.ndarray] = field(default_factory=list)
     pieces: Iterator[np.ndarray] | None = None
     """The rest of a plan that is under way."""
@@ -53,7 +53,7 @@ class _Lane(threading.local):
 _lane = _Lane()
 
 
-def synthesizer_for(spec: SynthesisSpec, context: Context, images: int) -> "Synthesizer":
+def synthesizer_for(spec: SynthesisSpec, context: Context, images: int) -> Synthesizer:
     from palmforge_models.synthesis import Synthesizer
 
     folder = context.model_folder(spec.model) if spec.model else None
