@@ -19,7 +19,7 @@ from palmforge_models.training.devices import loader_count
 from palmforge_models.training.loop import batches
 from palmforge_models.training.presets import BACKBONES, DEFAULT_BACKBONE, recognizer_preset
 from palmforge_models.training.recognizer.objective import RecognizerObjective
-from palmforge_models.training.steps import Batch, ReplayingStepper, Stepper, has_bfloat16
+from palmforge_models.training.steps import Batch, Stepper, has_bfloat16
 from tests.support.palms import packed
 
 WARM_UP = 10
@@ -36,8 +36,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         objective = RecognizerObjective(config, packed(Path(folder), identities=200))
         objective.phases[0].losses.to(device, memory_format=torch.channels_last)
-        stepper = ReplayingStepper if device.type == "cuda" else Stepper
-        take_step = stepper(objective.phases, device, has_bfloat16(device))
+        take_step = Stepper(objective.phases, device, has_bfloat16(device))
 
         def rate(source: Iterator[Batch]) -> float:
             ends = []

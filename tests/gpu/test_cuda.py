@@ -1,4 +1,4 @@
-"""Synthesis and training on a real GPU, each against the CPU or against plain steps."""
+"""Synthesis and training on a real GPU, each against the CPU."""
 
 import itertools
 import shutil
@@ -10,14 +10,12 @@ import torch
 import palmforge
 from palmforge.shards import read_shard
 from palmforge_models.matchers.embedder import Embedder
-from palmforge_models.seeds import stream
 from palmforge_models.sessions import Limits
 from palmforge_models.starters import STARTERS
 from palmforge_models.synthesis import Synthesizer
 from palmforge_models.training.config import CHECKPOINT
 from palmforge_models.training.loop import Watcher, train
 from palmforge_models.training.objectives import build_objective
-from palmforge_models.training.steps import ReplayingStepper, Stepper
 from palmforge_models.verify import check_model, confined
 from tests.support.palms import packed
 from tests.support.training import CONFIGS
@@ -73,24 +71,6 @@ def test_shards_hold_the_same_bytes_at_any_shard_size(tmp_path, monkeypatch):
     monkeypatch.setenv("PALMFORGE_DEVICE", "cuda")
     assert len(whole := made(3000)) == 3000
     assert made(700) == whole
-
-
-@pytest.mark.parametrize("name", CONFIGS)
-def test_replayed_steps_retrace_plain_ones(name, palms, monkeypatch):
-    def losses(stepper):
-        torch.manual_seed(0)
-        objective = build_objective(CONFIGS[name].model_copy(update={"learning_rate": 1e-4}), palms)
-        for phase in objective.phases:
-            phase.losses.to(CUDA, memory_format=torch.channels_last)
-        take_step, found = stepper(objective.phases, CUDA, mixed=False), []
-        for step in range(6):
-            torch.manual_seed(step)
-            batch = {k: torch.from_numpy(v).to(CUDA) for k, v in objective.batch(stream(step), 8).items()}
-            found.append([value.item() for value in take_step(batch).values()])
-        return np.array(found)
-
-    monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
-    np.testing.assert_allclose(losses(ReplayingStepper), losses(Stepper), rtol=0.02, atol=1e-3)
 
 
 @pytest.mark.parametrize("name", CONFIGS)

@@ -20,7 +20,7 @@ from palmforge_models.errors import DivergedError
 from palmforge_models.seeds import Rng, stream
 from palmforge_models.training.checkpoint import Curves, fits, load_checkpoint, save_checkpoint
 from palmforge_models.training.config import CHECKPOINT, SHEET, Progress, Schedule
-from palmforge_models.training.steps import Batch, Phase, ReplayingStepper, Stepper, has_bfloat16
+from palmforge_models.training.steps import Batch, Phase, Stepper, has_bfloat16
 
 _CURVE_POINTS = 100
 
@@ -98,8 +98,7 @@ def train(
         Phase(nn.parallel.DistributedDataParallel(losses) if world > 1 else losses, optimizer)
         for losses, optimizer in objective.phases
     ]
-    stepper = ReplayingStepper if device.type == "cuda" and world == 1 else Stepper
-    take_step = stepper(phases, device, schedule.mixed_precision and has_bfloat16(device))
+    take_step = Stepper(phases, device, schedule.mixed_precision and has_bfloat16(device))
     totals: Counter[str] = Counter()
     summed, saved_at = 0, time.monotonic()
 

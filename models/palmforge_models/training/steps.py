@@ -8,8 +8,6 @@ from torch import Tensor, nn
 
 Batch = dict[str, Tensor]
 Terms = dict[str, Tensor]
-# Libraries choose their kernels and take their working memory in these, which a recording may not do.
-_STEPS_BEFORE_RECORDING = 2
 
 
 class Phase(NamedTuple):
@@ -44,49 +42,3 @@ class Stepper:
             named = phase.losses(batch)
         torch.stack([value.float() for value in named.values()]).sum().backward()
         return {name: value.detach().float() for name, value in named.items()}
-
-
-class _Recording(NamedTuple):
-    graph: torch.cuda.CUDAGraph
-    terms: Terms
-    gradients: list[tuple[Tensor, Tensor | None]]
-
-
-class ReplayingStepper(Stepper):
-    """For one GPU, where launching these networks' kernels from Python takes longer than running them.
-
-    Each phase is recorded once as a CUDA graph. So batches keep their shapes, and losses neither read a value
-    back to the host nor copy one from it.
-    """
-
-    def __init__(self, phases: Sequence[Phase], device: torch.device, mixed: bool) -> None:
-        super().__init__(phases, device, mixed)
-        self._taken = 0
-        self._batch: Batch = {}
-        self._recordings: list[_Recording] = []
-
-    def __call__(self, batch: Batch) -> Terms:
-        self._taken += 1
-        if self._taken <= _STEPS_BEFORE_RECORDING:
-            return super().__call__(batch)
-        if not self._recordings:
-            self._batch = {name: values.clone() for name, values in batch.items()}
-            pool = torch.cuda.graph_pool_handle()
-            self._recordings = [self._record(phase, pool) for phase in self._phases]
-        for name, values in batch.items():
-            self._batch[name].copy_(values)
-        terms: Terms = {}
-        for phase, recording in zip(self._phases, self._recordings, strict=True):
-            recording.graph.replay()
-            for weight, gradient in recording.gradients:  # An optimiser may have dropped them.
-                weight.grad = gradient
-            phase.optimizer.step()
-            terms |= recording.terms
-        return terms
-
-    def _record(self, phase: Phase, pool: torch.cuda._POOL_HANDLE) -> _Recording:
-        graph = torch.cuda.CUDAGraph()
-        # The loader's thread goes on pinning memory meanwhile.
-        with torch.cuda.graph(graph, pool, capture_error_mode="thread_local"):
-            terms = self._gradients(phase, self._batch)
-        return _Recording(graph, terms, [(weight, weight.grad) for weight in phase.losses.parameters()])

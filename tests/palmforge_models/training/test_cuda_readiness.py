@@ -35,7 +35,7 @@ def built(request, palms):
 
 
 class Hazards(TorchDispatchMode):
-    """A CUDA graph cannot record a copy from the host. Padded pooling has had wrong gradients on CUDA."""
+    """A copy from the host makes a GPU wait. Padded pooling has had wrong gradients on CUDA."""
 
     def __init__(self):
         super().__init__()
@@ -60,7 +60,7 @@ def step_on_another_device(modules, batch):
     return hazards.found
 
 
-def test_a_step_stays_on_its_device_and_can_be_recorded(built):
+def test_a_step_stays_on_its_device_and_meets_no_hazard(built):
     _, objective = built
     assert not step_on_another_device(
         [phase.losses for phase in objective.phases], objective.batch(stream(0), 4)
