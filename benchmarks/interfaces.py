@@ -1,15 +1,17 @@
 """Seconds for each feature through each interface, at a small size and at a large one.
 
-    python -m benchmarks.interfaces
+    python -m benchmarks.interfaces [--identities 10 7500]
 
 The inputs are made on the spot from a fresh seed. The cluster needs PostgreSQL, Redis and MinIO on PATH.
 """
 
+import argparse
 import json
 import secrets
 import sys
 import tempfile
 import time
+import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -24,7 +26,6 @@ from tests.support.deployment import KEYS, Deployment
 from tests.support.palms import crops_zip
 from tests.support.servers import Servers
 
-SIZES = {"small": 10, "large": 750}
 SAMPLES = 4
 Timings = Iterator[tuple[str, float]]
 
@@ -35,29 +36,25 @@ def timed[T](work: Callable[[], T]) -> tuple[T, float]:
 
 
 def by_command(folder: Path, archive: Path, identities: int) -> Timings:
-    def run(*words: object) -> tuple[Any, float]:
-        cost = measure(PALMFORGE, *words, "--json", data_dir=folder / "data")
+    def run(*words: object, data: str = "data") -> tuple[Any, float]:
+        cost = measure(PALMFORGE, *words, "--json", data_dir=folder / data)
         return json.loads(cost.output), cost.seconds
 
+    generate = partial(run, "generate", "--method", "rpg", "--samples", SAMPLES)
+    yield "Synthesis", generate("--identities", identities, "--out", folder / "made")[1]
+    more = identities + identities // 10
     yield (
-        "Synthesis",
-        run(
-            "generate",
-            "--method",
-            "rpg",
-            "--identities",
-            identities,
-            "--samples",
-            SAMPLES,
-            "--out",
-            folder / "made",
-        )[1],
+        "Extending it by a tenth",
+        generate("--identities", more, "--extend", folder / "made", "--out", folder / "more")[1],
     )
+    yield "Registering it", run("datasets", "register", folder / "made", data="other")[1]
     job, seconds = run("import", archive, "--kind", "roi")
     yield "Import of crops", seconds
     dataset = job["output"]["dataset"]
     yield "Training, 20 steps", run("train", "recognizer", "--dataset", dataset, "--steps", 20)[1]
-    yield "Evaluation", run("evaluate", "--model", "starter-recognizer", "--dataset", dataset)[1]
+    evaluate = partial(run, "evaluate", "--model", "starter-recognizer", "--dataset", dataset)
+    yield "Evaluation", evaluate()[1]
+    yield "The same, and under `phone`", evaluate("--condition", "phone")[1]
     yield "Report", run("report", dataset)[1]
     yield "Download", run("download", dataset, "--out", folder / "copy")[1]
     yield (
@@ -97,14 +94,24 @@ def by_library(folder: Path, archive: Path, identities: int) -> Timings:
         "Synthesis",
         measure(sys.executable, "-c", f"import palmforge; {call}", data_dir=folder / "data").seconds,
     )
+    login = palmforge.Recognizer()
+    with zipfile.ZipFile(archive) as photos:
+        first, *others = (photos.read(f"0/{number}.png") for number in range(SAMPLES))
+    template = login.enrol(others)
+    yield "Verifying a crop", timed(lambda: login.verify(template, first))[1]
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--identities", type=int, nargs="+", default=[10, 7500])
+    sizes = parser.parse_args().identities
     results: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        for name, identities in SIZES.items():
-            (root / f"{name}.zip").write_bytes(crops_zip(range(identities), SAMPLES, secrets.randbits(32)))
+        for identities in sizes:
+            (root / f"{identities}.zip").write_bytes(
+                crops_zip(range(identities), SAMPLES, secrets.randbits(32))
+            )
         results["`--help`"]["Command"].append(f"{measure(PALMFORGE, '--help', data_dir=root).seconds:.2f}")
         for name in ("embedded", "cluster"):
             (root / name).mkdir()
@@ -118,14 +125,15 @@ def main() -> None:
             "Client, cluster": partial(by_client, cluster),
         }
         for interface, timings in interfaces.items():
-            for name, identities in SIZES.items():
+            for identities in sizes:
                 folder = Path(tempfile.mkdtemp(dir=root))
-                for feature, seconds in timings(folder, root / f"{name}.zip", identities):
+                for feature, seconds in timings(folder, root / f"{identities}.zip", identities):
                     results[feature][interface].append(f"{seconds:.2f}")
+                    print(f"{interface}, {identities}: {feature} {seconds:.2f}", file=sys.stderr)
     rows = [
         [feature, *(" / ".join(cells[name]) for name in interfaces)] for feature, cells in results.items()
     ]
-    images = " / ".join(f"{identities * SAMPLES:,}" for identities in SIZES.values())
+    images = " / ".join(f"{identities * SAMPLES:,}" for identities in sizes)
     print(f"On {hardware()}. Seconds for {images} images.\n\n{table(['', *interfaces], rows)}")
 
 

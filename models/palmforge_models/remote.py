@@ -11,6 +11,7 @@ import socket
 import struct
 import subprocess
 import sys
+import threading
 import traceback
 import weakref
 from collections.abc import Callable
@@ -99,6 +100,7 @@ class Remote:
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,
             )
+        threading.Thread(target=self._process.wait, daemon=True).start()  # An idle one leaves no zombie.
         self._end = weakref.finalize(self, _end, self._process, self._line)
 
     def _exchange(self, message: object) -> tuple[str, Any]:

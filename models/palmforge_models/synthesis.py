@@ -4,7 +4,7 @@ import os
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import batched, product
 from pathlib import Path
@@ -25,6 +25,7 @@ _KEPT_IDENTITIES = 256
 _LEAST_IDENTITIES_EACH = 4
 _CHUNK, _CHUNK_OF_CAPTURES = 8, 64
 _ROUNDS_AHEAD = 4
+_PARTING_SECONDS = 30
 _LEAST_FOR_PROCESSES = 3000
 _MOST_PROCESSES, _PROCESS_BYTES = 32, 2**28
 
@@ -137,9 +138,9 @@ class Synthesizer:
             while rounds:
                 yield from collect()
         finally:
-            for _, futures in rounds:
-                for future in futures.values():
-                    future.cancel()
+            # A graph that is still running can be interrupted only while its task lasts.
+            running = [each for _, futures in rounds for each in futures.values() if not each.cancel()]
+            wait(running, _PARTING_SECONDS)
 
 
 def _paint_each(painter: Painter | None, feeds: list[Feed]) -> list[np.ndarray]:

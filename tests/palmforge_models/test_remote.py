@@ -10,6 +10,7 @@ import pytest
 from palmforge_models.errors import CrowdedError, InputError
 from palmforge_models.remote import Remote
 from tests.support.clerk import Clerk, unfit
+from tests.support.servers import eventually
 
 
 def test_it_works_elsewhere_and_its_questions_are_answered_here():
@@ -41,7 +42,7 @@ def test_errors_on_either_side_reach_the_caller_and_leave_it_usable():
 def test_an_idle_process_leaves_and_the_next_call_starts_another():
     call = partial(Remote(idle_seconds=0.1).call, Clerk, print)
     first = call("pid")
-    os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
+    eventually(lambda: not psutil.pid_exists(first))
     assert call("pid") != first
 
 

@@ -35,8 +35,8 @@ def encode(drawing: np.ndarray) -> np.ndarray:
     sums = _PRECEDENCE.repeat(CELLS * _ROW, axis=1)
     for y, x in product(range(_SPAN), repeat=2):
         sums += pieces[y, x, :, y * _ROW + x :][:, : CELLS * _ROW]
-    best = (8 * sums.max(axis=0)).astype(np.int32).astype(np.uint8)
-    return (ORIENTATIONS - 1 - (best & 7)).reshape(CELLS, _ROW)[:, :CELLS]
+    best = (8 * sums.max(axis=0)).astype(np.int32)
+    return (ORIENTATIONS - 1 - (best & 7)).astype(np.int8).reshape(CELLS, _ROW)[:, :CELLS]
 
 
 def pack(codes: np.ndarray) -> np.ndarray:

@@ -50,16 +50,18 @@ def run_celery_worker(backend: Backend, kinds: Kinds, queues: Sequence[str]) -> 
     app.conf.update(imports=[__name__], palmforge=(backend.settings, kinds, executor.workspace.id, main))
     control_command(name=WAKE)(lambda _: executor.wake())
     signals.worker_shutting_down.connect(shut_down)
+    # Built before any thread can send a hint: both import `celery.events`, and at once they would deadlock.
+    worker = app.Worker(
+        hostname=f"{executor.workspace.id}@{socket.gethostname()}",
+        queues=list(queues),
+        concurrency=1,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
     with executor:
-        app.Worker(
-            hostname=f"{executor.workspace.id}@{socket.gethostname()}",
-            queues=list(queues),
-            concurrency=1,
-            quiet=True,
-            without_gossip=True,
-            without_mingle=True,
-            without_heartbeat=True,
-        ).start()
+        worker.start()
     executor.raise_for_device()
 
 

@@ -1,7 +1,8 @@
 """Synthesis: plan the identities once, make the shards in parallel, check them and publish."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from itertools import islice
 
@@ -36,22 +37,23 @@ def run(spec: SynthesisSpec, context: Context) -> None:
 def run_part(spec: SynthesisSpec, context: Context, part: int) -> None:
     starts = _starts(spec)
     positions = range(starts[part], min(starts[part] + starts.step, spec.images))
-    samples: Iterator[Sample | bytes] | None = _taken_over(spec, context, part, positions)
+    taken = _taken_over(spec, context, part, positions)
 
-    def watched() -> Iterator[Sample | bytes]:
-        for done, sample in enumerate(samples or _made(spec, context, positions)):
+    def watched(samples: Iterator[Sample | bytes]) -> Iterator[Sample | bytes]:
+        for done, sample in enumerate(samples):
             if done % 16 == 0:
                 context.progress(done)
                 context.check()
             yield sample
 
-    context.progress(add_shard(context, part, watched()).samples)
+    with closing(_made(spec, context, positions)) as made:
+        context.progress(add_shard(context, part, watched(taken or made)).samples)
     context.result.files.append(
         context.store(work_owner(context.job_id), f"{edition(spec, context)}/{part}", b"made")
     )
 
 
-def _made(spec: SynthesisSpec, context: Context, positions: range) -> Iterator[bytes]:
+def _made(spec: SynthesisSpec, context: Context, positions: range) -> Generator[bytes]:
     """Renderers run on into the next shard while this one is stored, since it may fall to this lane too."""
     work = prepared(spec, context)
     records = work.ahead.pop(positions.start, None)
