@@ -3,6 +3,13 @@ tools=${PALMFORGE_TEST_TOOLS:-$HOME/.cache/palmforge-tests}
 mkdir -p "$tools"
 python=python$(cat .python-version)
 
+# In the background, since torch alone takes pip minutes.
+(
+  "$python" -m venv "$tools/venv"
+  "$tools/venv/bin/pip" install -q -c docker/constraints.txt -e '.[dev]'
+) &
+packages=$!
+
 # The page's browser, jq for the manual's examples, what Google's hand runtime loads, and a connection pooler.
 system=(chromium jq libegl1 libgles2 pgbouncer)
 if ! dpkg -s "${system[@]}" >/dev/null 2>&1; then
@@ -23,6 +30,5 @@ fi
 "$tools/mediapipe/bin/pip" install -q mediapipe pillow pillow-heif
 export PALMFORGE_TEST_MEDIAPIPE_PYTHON=$tools/mediapipe/bin/python
 
-"$python" -m venv "$tools/venv"
+wait "$packages"
 export PATH=$tools/venv/bin:$PATH:$tools/servers/bin
-pip install -q -c docker/constraints.txt -e '.[dev]'
