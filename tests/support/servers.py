@@ -159,7 +159,7 @@ class Servers:
             shutil.chown(data, "nobody")
         initdb = [_program("initdb"), "-D", data, "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(initdb, check=True, capture_output=True, **user)
-        command = [_program("postgres"), "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-N", "300"]
+        command = [_program("postgres"), "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-N", "500"]
 
         def ready():
             with psycopg.connect(f"{self.postgres_url}/postgres"):
